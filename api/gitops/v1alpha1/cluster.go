@@ -1,0 +1,78 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// KafkaCluster says how to reach a Kafka cluster, and sets the rules for its resources.
+type KafkaCluster struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ClusterSpec `json:"spec"`
+}
+
+// ClusterSpec is the spec of a KafkaCluster.
+type ClusterSpec struct {
+	// Brokers to start from, as comma-separated host:port.
+	BootstrapServers string `json:"bootstrapServers"`
+	// How sluice signs in to Kafka.
+	Auth *ClusterAuth `json:"auth,omitempty"`
+	// Values for topics that do not set their own.
+	Defaults *ClusterDefaults `json:"defaults,omitempty"`
+	// Which namespaces may declare what. The operator enforces it; the CLI warns.
+	Tenancy *Tenancy `json:"tenancy,omitempty"`
+}
+
+// ClusterAuth is a way to sign in to Kafka.
+type ClusterAuth struct {
+	// The sign-in mechanism. Default None.
+	Mechanism AuthMechanism `json:"mechanism,omitempty"`
+	// The user name and password.
+	SCRAM *Login `json:"scram,omitempty"`
+}
+
+// AuthMechanism is a sign-in mechanism.
+// +kubebuilder:validation:Enum=None;SCRAM-SHA-256;SCRAM-SHA-512
+type AuthMechanism string
+
+// The sign-in mechanisms.
+const (
+	AuthNone        AuthMechanism = "None"
+	AuthSCRAMSHA256 AuthMechanism = "SCRAM-SHA-256"
+	AuthSCRAMSHA512 AuthMechanism = "SCRAM-SHA-512"
+)
+
+// Login is a user name and its password.
+type Login struct {
+	// The user name.
+	Username Ref `json:"username"`
+	// The password.
+	Password Ref `json:"password"`
+}
+
+// ClusterDefaults holds values for topics that do not set their own.
+type ClusterDefaults struct {
+	// The replication factor of topics that set none.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=32767
+	ReplicationFactor *int32 `json:"replicationFactor,omitempty"`
+	// The deletion policy of topics that set none. Default Orphan.
+	TopicDeletionPolicy DeletionPolicy `json:"topicDeletionPolicy,omitempty"`
+}
+
+// Tenancy limits what each namespace may declare. Namespaces are globs, as in team-*.
+type Tenancy struct {
+	// When set, only these namespaces may use the cluster.
+	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`
+	// A namespace that a rule matches may name only topics and groups with the rule's prefixes.
+	TopicPrefixes []TopicPrefixRule `json:"topicPrefixes,omitempty"`
+}
+
+// TopicPrefixRule confines namespaces to name prefixes.
+type TopicPrefixRule struct {
+	// The namespaces that the rule confines.
+	Namespaces []string `json:"namespaces"`
+	// The prefixes that their names must start with.
+	Prefixes []string `json:"prefixes"`
+	// Admit transactional IDs that start with one of the prefixes.
+	AllowTransactionalIDs bool `json:"allowTransactionalIds,omitempty"`
+}

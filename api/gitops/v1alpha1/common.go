@@ -1,0 +1,78 @@
+package v1alpha1
+
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Resource is any kind that declares something in a Kafka cluster.
+// +kubebuilder:object:generate=false
+type Resource interface {
+	metav1.Object
+	// ResourceKind works even where TypeMeta is empty, as on objects from a typed client.
+	ResourceKind() Kind
+	// Common returns the fields that all such kinds share.
+	Common() *CommonSpec
+}
+
+// CommonSpec is the part of the spec that every Resource has.
+type CommonSpec struct {
+	// The KafkaCluster that this resource belongs to. Immutable.
+	ClusterRef ClusterRef `json:"clusterRef"`
+	// Whether drift is corrected or only reported.
+	Reconciliation *Reconciliation `json:"reconciliation,omitempty"`
+}
+
+// Mode returns the reconciliation mode, with its default.
+func (s *CommonSpec) Mode() Mode {
+	if s.Reconciliation == nil {
+		return Enforce
+	}
+	return cmp.Or(s.Reconciliation.Mode, Enforce)
+}
+
+// ClusterRef names a KafkaCluster.
+type ClusterRef struct {
+	// The KafkaCluster's metadata.name.
+	// +kubebuilder:validation:MinLength=1
+	Name string `json:"name"`
+}
+
+// Reconciliation says what happens on drift.
+type Reconciliation struct {
+	// Enforce (default) corrects drift. DetectOnly reports it as a failure.
+	// ObserveOnly only shows it.
+	Mode Mode `json:"mode,omitempty"`
+}
+
+// Mode is a reconciliation mode.
+// +kubebuilder:validation:Enum=Enforce;DetectOnly;ObserveOnly
+type Mode string
+
+// The reconciliation modes.
+const (
+	Enforce     Mode = "Enforce"
+	DetectOnly  Mode = "DetectOnly"
+	ObserveOnly Mode = "ObserveOnly"
+)
+
+// DeletionPolicy says what deleting a resource from Kubernetes does to Kafka.
+// +kubebuilder:validation:Enum=Orphan;Delete
+type DeletionPolicy string
+
+// The deletion policies.
+const (
+	Orphan DeletionPolicy = "Orphan"
+	Delete DeletionPolicy = "Delete"
+)
+
+// PatternType says how a name matches Kafka's resources.
+// +kubebuilder:validation:Enum=literal;prefixed
+type PatternType string
+
+// The pattern types.
+const (
+	Literal  PatternType = "literal"
+	Prefixed PatternType = "prefixed"
+)

@@ -1,0 +1,111 @@
+package v1alpha1
+
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// KafkaTopic declares a topic and who may use it.
+type KafkaTopic struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec TopicSpec `json:"spec"`
+}
+
+// ResourceKind implements Resource.
+func (*KafkaTopic) ResourceKind() Kind { return KindTopic }
+
+// Common implements Resource.
+func (t *KafkaTopic) Common() *CommonSpec { return &t.Spec.CommonSpec }
+
+// TopicName returns the topic's name in Kafka.
+func (t *KafkaTopic) TopicName() string { return cmp.Or(t.Spec.TopicName, t.Name) }
+
+// TopicSpec is the spec of a KafkaTopic.
+type TopicSpec struct {
+	CommonSpec `json:",inline"`
+
+	// The name in Kafka. Default metadata.name. Immutable.
+	TopicName string `json:"topicName,omitempty"`
+	// The number of partitions. Raising it needs the Destructive gate; it can never be lowered.
+	// +kubebuilder:validation:Minimum=1
+	Partitions int32 `json:"partitions"`
+	// Copies of each partition. Default: the KafkaCluster's, else the broker's, which is not compared.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=32767
+	ReplicationFactor *int32 `json:"replicationFactor,omitempty"`
+	// Topic configs. Only these keys are compared, each with its effective value.
+	Config map[string]ConfigValue `json:"config,omitempty"`
+	// Config keys that must have no override on the topic.
+	UnsetConfig []string `json:"unsetConfig,omitempty"`
+	// Who may produce and consume.
+	Access *TopicAccess `json:"access,omitempty"`
+	// Fields that someone else owns.
+	Drift *DriftRules `json:"drift,omitempty"`
+	// In the operator, consent to removing in-scope access that nobody declares.
+	Prune bool `json:"prune,omitempty"`
+	// What deleting the resource from Kubernetes does to the topic. Default: the KafkaCluster's, else Orphan.
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// PlacementConstraints is the config key that takes the place of a replication factor on Confluent's brokers.
+const PlacementConstraints = "confluent.placement.constraints"
+
+// DriftRules leaves fields to another owner.
+type DriftRules struct {
+	// Fields used at creation and never compared: partitions, replicationFactor or config.<key>.
+	IgnoreFields []string `json:"ignoreFields,omitempty"`
+}
+
+// The entries of DriftRules.IgnoreFields.
+const (
+	FieldPartitions        = "partitions"
+	FieldReplicationFactor = "replicationFactor"
+	FieldConfigPrefix      = "config."
+)
+
+// TopicAccess lists a topic's clients.
+type TopicAccess struct {
+	// Principals that write to the topic.
+	Producers []Producer `json:"producers,omitempty"`
+	// Principals that read the topic.
+	Consumers []Consumer `json:"consumers,omitempty"`
+}
+
+// Producer grants writing to a topic.
+type Producer struct {
+	// The principal, as in User:svc-checkout.
+	Principal string `json:"principal"`
+	// The client's IP address. Default *.
+	Host string `json:"host,omitempty"`
+	// Operations on the topic. Default Write and Describe.
+	Operations []Operation `json:"operations,omitempty"`
+	// Also grants Write and Describe on this transactional ID.
+	TransactionalID *NamePattern `json:"transactionalId,omitempty"`
+}
+
+// Consumer grants reading a topic with a group.
+type Consumer struct {
+	// The principal, as in User:svc-billing.
+	Principal string `json:"principal"`
+	// The consumer group.
+	Group string `json:"group"`
+	// Whether group is a whole name or a prefix. Default literal.
+	GroupPatternType PatternType `json:"groupPatternType,omitempty"`
+	// The client's IP address. Default *.
+	Host string `json:"host,omitempty"`
+	// Operations on the topic. Default Read and Describe.
+	TopicOperations []Operation `json:"topicOperations,omitempty"`
+	// Operations on the group. Default Read.
+	GroupOperations []Operation `json:"groupOperations,omitempty"`
+}
+
+// NamePattern is a name or a prefix of names.
+type NamePattern struct {
+	// The name or prefix.
+	Name string `json:"name"`
+	// Default literal.
+	PatternType PatternType `json:"patternType,omitempty"`
+}
