@@ -1,0 +1,118 @@
+// Package topicconfig holds what sluice knows of Kafka's topic configs: which exist, what they
+// take, when two values are the same, and which changes discard records.
+package topicconfig
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// Type is the type of a config, numbered as in the DescribeConfigs response.
+type Type int8
+
+// The config types.
+const (
+	Unknown Type = iota
+	Boolean
+	String
+	Int
+	Short
+	Long
+	Double
+	List
+	Class
+	Password
+)
+
+// Keys that sluice reasons about.
+const (
+	CleanupPolicy     = "cleanup.policy"
+	MinInsyncReplicas = "min.insync.replicas"
+	RetentionBytes    = "retention.bytes"
+	RetentionMs       = "retention.ms"
+)
+
+// config describes one key. Its limits are the widest that any Kafka version has; Caution
+// covers what only some brokers take.
+type config struct {
+	key      string
+	typ      Type
+	min, max int64
+	words    []string // the values of an enum, or of a list's items
+	since4   int64    // a higher minimum that Kafka 4 has
+	removed  bool     // by Kafka 4.0
+}
+
+const (
+	maxInt  = math.MaxInt32
+	maxLong = math.MaxInt64
+)
+
+// catalogue is sorted by key. It is a slice so that it costs nothing at start-up.
+var catalogue = []config{
+	{key: CleanupPolicy, typ: List, words: []string{"compact", "delete"}},
+	{key: "compression.gzip.level", typ: Int, min: -1, max: 9},
+	{key: "compression.lz4.level", typ: Int, min: 1, max: 17},
+	{key: "compression.type", typ: String, words: []string{"producer", "uncompressed", "gzip", "snappy", "lz4", "zstd"}},
+	{key: "compression.zstd.level", typ: Int, min: -131072, max: 22},
+	{key: "delete.retention.ms", typ: Long, max: maxLong},
+	{key: "errors.deadletterqueue.group.enable", typ: Boolean},
+	{key: "file.delete.delay.ms", typ: Long, max: maxLong},
+	{key: "flush.messages", typ: Long, max: maxLong, since4: 1},
+	{key: "flush.ms", typ: Long, max: maxLong},
+	{key: "follower.replication.throttled.replicas", typ: List},
+	{key: "index.interval.bytes", typ: Int, max: maxInt},
+	{key: "leader.replication.throttled.replicas", typ: List},
+	{key: "local.retention.bytes", typ: Long, min: -2, max: maxLong},
+	{key: "local.retention.ms", typ: Long, min: -2, max: maxLong},
+	{key: "max.compaction.lag.ms", typ: Long, min: 1, max: maxLong},
+	{key: "max.decompressed.message.bytes", typ: Int, min: 1, max: maxInt},
+	{key: "max.message.bytes", typ: Int, max: maxInt},
+	{key: "message.downconversion.enable", typ: Boolean, removed: true},
+	{key: "message.format.version", typ: String, removed: true},
+	{key: "message.timestamp.after.max.ms", typ: Long, max: maxLong},
+	{key: "message.timestamp.before.max.ms", typ: Long, max: maxLong},
+	{key: "message.timestamp.difference.max.ms", typ: Long, max: maxLong, removed: true},
+	{key: "message.timestamp.type", typ: String, words: []string{"CreateTime", "LogAppendTime"}},
+	{key: "min.cleanable.dirty.ratio", typ: Double, max: 1},
+	{key: "min.compaction.lag.ms", typ: Long, max: maxLong},
+	{key: MinInsyncReplicas, typ: Int, min: 1, max: maxInt},
+	{key: "preallocate", typ: Boolean},
+	{key: "remote.copy.lag.bytes", typ: Long, min: -1, max: maxLong},
+	{key: "remote.copy.lag.ms", typ: Long, min: -1, max: maxLong},
+	{key: "remote.log.copy.disable", typ: Boolean},
+	{key: "remote.log.delete.on.disable", typ: Boolean},
+	{key: "remote.storage.enable", typ: Boolean},
+	{key: RetentionBytes, typ: Long, min: math.MinInt64, max: maxLong},
+	{key: RetentionMs, typ: Long, min: -1, max: maxLong},
+	{key: "segment.bytes", typ: Int, min: 14, max: maxInt, since4: 1 << 20},
+	{key: "segment.index.bytes", typ: Int, max: maxInt, since4: 4},
+	{key: "segment.jitter.ms", typ: Long, max: maxLong},
+	{key: "segment.ms", typ: Long, min: 1, max: maxLong},
+	{key: "unclean.leader.election.enable", typ: Boolean},
+}
+
+// lookup returns a config of type Unknown for a key outside the catalogue.
+func lookup(key string) config {
+	i, ok := slices.BinarySearchFunc(catalogue, key, func(c config, key string) int { return strings.Compare(c.key, key) })
+	if !ok {
+		return config{key: key}
+	}
+	return catalogue[i]
+}
+
+// TypeOf returns the type of a key, or Unknown.
+func TypeOf(key string) Type { return lookup(key).typ }
+
+// Keys returns the topic configs of Kafka 4.4 and those that 4.0 removed, sorted.
+func Keys() []string {
+	keys := make([]string, len(catalogue))
+	for i, c := range catalogue {
+		keys[i] = c.key
+	}
+	return keys
+}
+
+func isDuration(key string) bool { return strings.HasSuffix(key, ".ms") }
+func isSize(key string) bool     { return strings.HasSuffix(key, ".bytes") }
