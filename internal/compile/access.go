@@ -1,0 +1,57 @@
+package compile
+
+import (
+	"cmp"
+	"strconv"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+var (
+	writing      = []api.Operation{api.OpWrite, api.OpDescribe}
+	readingTopic = []api.Operation{api.OpRead, api.OpDescribe}
+	readingGroup = []api.Operation{api.OpRead}
+)
+
+func (c *Compiler) topicACLs(name string, access *api.TopicAccess, owner *state.Owner) {
+	topic := pattern(api.ResourceTopic, name, api.Literal)
+	for i, p := range access.Producers {
+		grant := c.granter(owner, item("spec.access.producers", i), p.Principal, p.Host, api.Allow)
+		grant(topic, orDefault(p.Operations, writing))
+		if id := p.TransactionalID; id != nil {
+			grant(pattern(api.ResourceTransactionalID, id.Name, id.PatternType), writing)
+		}
+	}
+	for i, p := range access.Consumers {
+		grant := c.granter(owner, item("spec.access.consumers", i), p.Principal, p.Host, api.Allow)
+		grant(topic, orDefault(p.TopicOperations, readingTopic))
+		grant(pattern(api.ResourceGroup, p.Group, p.GroupPatternType), orDefault(p.GroupOperations, readingGroup))
+	}
+}
+
+func (c *Compiler) accessPolicy(p *api.KafkaAccessPolicy, owner *state.Owner) {
+	for i, r := range p.Spec.Rules {
+		grant := c.granter(owner, item("spec.rules", i), r.Principal, r.Host, cmp.Or(r.Permission, api.Allow))
+		grant(pattern(r.Resource.Type, r.Resource.Name, r.Resource.PatternType), r.Operations)
+	}
+}
+
+// granter returns a function that claims ACLs for one entry of a manifest.
+func (c *Compiler) granter(owner *state.Owner, field, principal, host string, permission api.Permission) func(state.Pattern, []api.Operation) {
+	return func(resource state.Pattern, operations []api.Operation) {
+		for _, op := range operations {
+			acl := state.ACL{Principal: principal, Permission: permission, Operation: op, Resource: resource, Host: cmp.Or(host, state.AnyHost)}
+			c.Claims.ACLs = append(c.Claims.ACLs, state.Claim[state.ACL]{Owner: owner, Want: acl, Field: field})
+		}
+	}
+}
+
+func orDefault(operations, fallback []api.Operation) []api.Operation {
+	if len(operations) == 0 {
+		return fallback
+	}
+	return operations
+}
+
+func item(list string, i int) string { return list + "[" + strconv.Itoa(i) + "]" }

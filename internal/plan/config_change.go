@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/topicconfig"
+)
+
+// UpdateTopicConfig sets or removes the override of one config key.
+type UpdateTopicConfig struct {
+	Edit state.ConfigEdit
+	ID   state.TopicID
+	From *state.ConfigEntry // nil if the broker does not list the key
+}
+
+func (UpdateTopicConfig) Action() Action   { return ActionUpdateTopicConfig }
+func (UpdateTopicConfig) Gate() state.Gate { return state.Ungated }
+
+// to returns the value that the key will have, if that is known.
+func (c UpdateTopicConfig) to() (string, bool) {
+	switch {
+	case !c.Edit.Unset:
+		return c.Edit.Value, true
+	case c.From != nil && c.From.Inherited != nil:
+		return *c.From.Inherited, true
+	}
+	return "", false
+}
+
+func (c UpdateTopicConfig) Risk() Risk {
+	key := c.Edit.Key
+	to, known := c.to()
+	if c.From == nil || !known {
+		if key == "retention.ms" || key == "retention.bytes" || key == "cleanup.policy" {
+			return Risk{High, "one of the two values could not be read, so Kafka may discard records that it keeps today"}
+		}
+		return Risk{}
+	}
+	if reason, discards := topicconfig.Discards(key, c.From.Value, to); discards {
+		return Risk{High, reason}
+	}
+	return Risk{}
+}
+
+func (c UpdateTopicConfig) Describe() Description {
+	key := c.Edit.Key
+	d := Description{Target: c.Edit.Topic, Field: key, From: Text{Note: "not set"}, Before: TopicValue{}}
+	if c.From != nil {
+		d.From, d.Before = configValue(key, c.From.Value, c.From.Override)
+	}
+	d.To, d.After = Text{Note: "the broker's value"}, TopicValue{}
+	if to, known := c.to(); known {
+		d.To, d.After = configValue(key, to, !c.Edit.Unset)
+	}
+	return d
+}
+
+func configValue(key, value string, override bool) (Text, Value) {
+	note, entry := topicconfig.Spell(key, value), map[string]string{key: value}
+	if override {
+		return Text{value, note}, TopicValue{Config: entry}
+	}
+	return Text{value, strings.TrimPrefix(note+", inherited", ", ")}, TopicValue{Inherited: entry}
+}
+
+func (c UpdateTopicConfig) Ask(q *state.Query) {
+	q.Topic(state.TopicSpec{Name: c.Edit.Topic, Config: map[string]string{c.Edit.Key: c.Edit.Value}})
+}
+
+func (c UpdateTopicConfig) Check(live *state.Snapshot) error {
+	got, err := presentTopic(live, c.Edit.Topic)
+	switch {
+	case err != nil:
+		return err
+	case !c.Edit.Unset:
+		return checkConfig(got, c.Edit.Key, c.Edit.Value)
+	case got.Config[c.Edit.Key].Override:
+		return mismatch(c.Edit.Key, "unset", got.Config[c.Edit.Key].Value)
+	}
+	return nil
+}
+
+func checkConfig(topic state.Topic, key, want string) error {
+	entry, listed := topic.Config[key]
+	switch {
+	case !listed || entry.Hidden:
+		return mismatch(key, want, "no value")
+	case !topicconfig.Equal(key, entry.Type, entry.Value, want):
+		return mismatch(key, want, entry.Value)
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// Failures remembers the steps of a run that did not succeed, and knows which
+// later steps must not run without them.
+type Failures struct {
+	topics     map[string]*Step       // topics that were not created
+	creations  map[*state.Owner]*Step // the same, by owner
+	grants     map[*state.Owner]*Step
+	principals map[string][]*Step // failed ACLs
+	deletions  map[*state.Owner]*Step
+}
+
+// NewFailures returns a record of no failures.
+func NewFailures() *Failures {
+	return &Failures{
+		topics: map[string]*Step{}, creations: map[*state.Owner]*Step{}, grants: map[*state.Owner]*Step{},
+		principals: map[string][]*Step{}, deletions: map[*state.Owner]*Step{},
+	}
+}
+
+// Add records that a step ended with an error outcome.
+func (f *Failures) Add(step *Step) {
+	switch c := step.Change.(type) {
+	case CreateTopic:
+		f.topics[c.Topic.Name], f.creations[step.Owner()] = step, step
+	case CreateACL:
+		f.principals[c.ACL.Principal] = append(f.principals[c.ACL.Principal], step)
+	}
+	for _, owner := range step.Owners {
+		switch gate := step.Change.Gate(); {
+		case gate == state.Delete:
+			f.deletions[owner] = step
+		case gate == state.Ungated && step.Change.Action().Family().grants():
+			f.grants[owner] = step
+		}
+	}
+}
+
+// Blocking says why a step must be skipped, or "" if it may run.
+func (f *Failures) Blocking(step *Step) string {
+	var failed *Step
+	switch step.Change.Gate() {
+	case state.Prune:
+		if failed = f.replacement(step); failed != nil {
+			return "kept, because a grant that may replace it was not made: " + failed.Change.Describe().Target
+		}
+	case state.Delete:
+		if failed = firstOf(f.deletions, step.Owners); failed == nil {
+			failed = f.overlappingGrant(step)
+		}
+		if failed != nil {
+			return "kept, because " + string(failed.Change.Action()) + " " + failed.Change.Describe().Target + " did not succeed"
+		}
+	default:
+		if failed = f.missingTopic(step); failed != nil {
+			return "topic " + failed.Change.Describe().Target + " was not created"
+		}
+	}
+	return ""
+}
+
+// missingTopic finds the failed creation that makes a step pointless.
+func (f *Failures) missingTopic(step *Step) *Step {
+	if c, ok := step.Change.(CreateACL); ok {
+		if c.ACL.Permission == api.Deny {
+			return nil // in place before anyone else makes the topic
+		}
+		if r := c.ACL.Resource; r.Type == api.ResourceTopic && r.PatternType == api.Literal && f.topics[r.Name] != nil {
+			return f.topics[r.Name]
+		}
+	}
+	for _, owner := range step.Owners {
+		if owner.Mode == api.Enforce && f.creations[owner] == nil {
+			return nil // someone else still needs it
+		}
+	}
+	return f.creations[step.Owner()]
+}
+
+// replacement finds a failed grant that may have been meant to take a removed one's
+// place: one of the same resource, or one that gives the same principal overlapping access.
+func (f *Failures) replacement(step *Step) *Step {
+	if failed := firstOf(f.grants, step.Owners); failed != nil {
+		return failed
+	}
+	return f.overlappingGrant(step)
+}
+
+func (f *Failures) overlappingGrant(step *Step) *Step {
+	c, ok := step.Change.(DeleteACL)
+	if !ok {
+		return nil
+	}
+	principals := []string{c.ACL.Principal, state.AnyPrincipal}
+	if c.ACL.Principal == state.AnyPrincipal {
+		principals = slices.Sorted(maps.Keys(f.principals))
+	}
+	for _, principal := range principals {
+		for _, failed := range f.principals[principal] {
+			if failed.Change.(CreateACL).ACL.Resource.Overlaps(c.ACL.Resource) {
+				return failed
+			}
+		}
+	}
+	return nil
+}
+
+func firstOf(steps map[*state.Owner]*Step, owners []*state.Owner) *Step {
+	for _, owner := range owners {
+		if step := steps[owner]; step != nil {
+			return step
+		}
+	}
+	return nil
+}

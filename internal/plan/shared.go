@@ -1,0 +1,202 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// grant is an object that several resources may declare, and that brings a scope with it.
+type grant[G, S any] interface {
+	comparable
+	Scope() S
+	Compare(G) int
+}
+
+type scope interface {
+	comparable
+	fmt.Stringer
+}
+
+// sharing plans one family of grants:
+//
+//	declared by                 live?  result
+//	an active resource          no     create, under the strictest mode among them
+//	only deleting resources     yes    remove, behind the Delete gate
+//	nobody, in an active scope  yes    prune, if every covering resource agrees
+//	anyone else                 yes    keep
+type sharing[G grant[G, S], S scope] struct {
+	*builder
+	family   Family
+	readings state.Readings[S, []G]
+	create   func(G, []*state.Owner)
+	remove   func(G, state.Gate, *state.Owner) Change
+}
+
+func (f Family) grants() bool { return f == ACLs }
+
+// scopeClaims are the claims on one scope.
+type scopeClaims[G comparable] struct {
+	grants   []G // in the order declared
+	declared map[G][]*state.Owner
+	covering []*state.Owner
+}
+
+func (s sharing[G, S]) plan(claims []state.Claim[G]) {
+	var order []S
+	byScope := make(map[S][]int32, len(claims)/2)
+	for i, c := range claims {
+		key := c.Want.Scope()
+		if byScope[key] == nil {
+			order = append(order, key)
+		}
+		byScope[key] = append(byScope[key], int32(i))
+	}
+
+	first := len(s.Steps)
+	in := scopeClaims[G]{declared: map[G][]*state.Owner{}}
+	for _, key := range order {
+		clear(in.declared)
+		in.grants, in.covering = in.grants[:0], nil
+		for _, i := range byScope[key] {
+			c := claims[i]
+			if in.declared[c.Want] == nil {
+				in.grants = append(in.grants, c.Want)
+			}
+			in.declared[c.Want] = appendOwner(in.declared[c.Want], c.Owner)
+			in.covering = appendOwner(in.covering, c.Owner)
+		}
+		s.planScope(key, in)
+	}
+	// Shown as they run: additions first.
+	slices.SortStableFunc(s.Steps[first:], func(a, b *Step) int { return removalRank(a) - removalRank(b) })
+}
+
+func removalRank(s *Step) int {
+	if s.Change.Gate() == state.Ungated {
+		return 0
+	}
+	return 1
+}
+
+// appendOwner relies on each owner's claims standing together.
+func appendOwner(owners []*state.Owner, owner *state.Owner) []*state.Owner {
+	if len(owners) > 0 && owners[len(owners)-1] == owner {
+		return owners
+	}
+	return append(owners, owner)
+}
+
+func (s sharing[G, S]) planScope(key S, in scopeClaims[G]) {
+	if !slices.ContainsFunc(in.covering, (*state.Owner).Acts) {
+		return
+	}
+	live := s.readings.Get(key)
+	if live.Presence == state.Unknown {
+		for _, owner := range in.covering {
+			if wants(owner) || s.removes(owner) {
+				s.unknown(owner, s.family, key.String(), live.Err)
+			}
+		}
+		return
+	}
+	for _, g := range in.grants {
+		if slices.Contains(live.Value, g) {
+			s.planDeletion(g, in.declared[g])
+		} else if owners := filter(in.declared[g], wants); len(owners) > 0 {
+			s.create(g, owners)
+		}
+	}
+	var undeclared []G
+	for _, g := range live.Value {
+		if in.declared[g] == nil {
+			undeclared = append(undeclared, g)
+		}
+	}
+	slices.SortFunc(undeclared, G.Compare)
+	for _, g := range undeclared {
+		s.planPrune(g, in.covering)
+	}
+}
+
+func (s sharing[G, S]) planDeletion(g G, declaring []*state.Owner) {
+	leaving := filter(declaring, s.removes)
+	if len(leaving) == 0 {
+		return
+	}
+	keepers := filter(declaring, func(o *state.Owner) bool { return !s.releases(o) })
+	releasing := filter(leaving, s.releases)
+	switch {
+	case len(keepers) == 0:
+		s.add(s.remove(g, state.Delete, releasing[0]), releasing...)
+	case len(releasing) == 0 && len(leaving) == len(declaring):
+		// Nobody may remove it yet: show what waits at the gate.
+		s.add(s.remove(g, state.Delete, leaving[0]), leaving...)
+	default:
+		for _, owner := range releasing {
+			s.Cleanups[owner].retain(s.family, keepers)
+		}
+	}
+}
+
+func (s sharing[G, S]) planPrune(g G, covering []*state.Owner) {
+	owners := filter(covering, wants)
+	if len(owners) == 0 {
+		return
+	}
+	step := s.add(s.remove(g, state.Prune, owners[0]), owners...)
+	for _, other := range covering {
+		if why := objection(other); why != "" && other != step.Owner() {
+			step.hold(PruneDisabled, other.String()+" covers it too, and "+why)
+			return
+		}
+	}
+}
+
+// objection says why a covering resource stands in the way of pruning.
+func objection(owner *state.Owner) string {
+	switch {
+	case owner.Standing == state.Protecting:
+		return "cannot consent to pruning in its present state"
+	case owner.Mode != api.Enforce:
+		return "is " + string(owner.Mode)
+	case !owner.Consent.Opens(state.Prune):
+		return "does not consent to pruning"
+	}
+	return ""
+}
+
+// wants reports whether the owner asks for its objects in this run.
+func wants(owner *state.Owner) bool { return owner.Standing == state.Active && !owner.Idle }
+
+func filter(owners []*state.Owner, keep func(*state.Owner) bool) []*state.Owner {
+	var kept []*state.Owner
+	for _, owner := range owners {
+		if keep(owner) {
+			kept = append(kept, owner)
+		}
+	}
+	return kept
+}
+
+// checkGrant returns nil if g's presence is as wanted.
+func checkGrant[G grant[G, S], S scope](readings state.Readings[S, []G], g G, want bool) error {
+	r := readings.Get(g.Scope())
+	switch {
+	case r.Presence == state.Unknown:
+		return r.Err
+	case slices.Contains(r.Value, g) == want:
+		return nil
+	case want:
+		return errNotListed
+	}
+	return errStillListed
+}
+
+var (
+	errNotListed   = errors.New("the server does not list it")
+	errStillListed = errors.New("the server still lists it")
+)

@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/topicconfig"
+)
+
+const minISRKey = "min.insync.replicas"
+
+var errHidden = errors.New("the broker withholds its value: list the key in drift.ignoreFields")
+
+func (b *builder) topics(claims []state.Claim[state.TopicSpec]) {
+	planned := map[string]string{} // new topics by collision key
+	for _, c := range claims {
+		if !c.Owner.Acts() {
+			continue
+		}
+		live := b.live.Topics.Get(c.Want.Name)
+		switch {
+		case c.Owner.Standing == state.Deleting:
+			b.deleteTopic(c, live)
+		case live.Presence == state.Unknown:
+			b.unknown(c.Owner, Topics, "topic "+c.Want.Name, live.Err)
+		case live.Presence == state.Absent:
+			b.createTopic(c, planned)
+		default:
+			b.topicLayout(c, live.Value)
+			b.topicConfig(c, live.Value)
+		}
+	}
+}
+
+func (b *builder) createTopic(c state.Claim[state.TopicSpec], planned map[string]string) {
+	want := c.Want
+	step := b.add(CreateTopic{want}, c.Owner)
+	b.warnOfBrokers(step, want.ReplicationFactor)
+	replicas := want.ReplicationFactor
+	if replicas == 0 {
+		replicas = int32(b.live.Brokers) // the broker's default cannot be higher
+	}
+	warnOfMinISR(step, want.Config[minISRKey], replicas)
+
+	key := state.CollisionKey(want.Name)
+	other, collides := b.live.Lookalikes[want.Name]
+	if !collides {
+		other, collides = planned[key]
+	}
+	if collides {
+		step.Warnings = append(step.Warnings, fmt.Sprintf(
+			"the name collides with topic %s, as Kafka does not tell . from _ and will refuse it: rename one", other))
+	} else {
+		planned[key] = want.Name
+	}
+}
+
+func (b *builder) topicLayout(c state.Claim[state.TopicSpec], live state.Topic) {
+	want := c.Want
+	partitions := !want.Ignores(api.FieldPartitions) && want.Partitions != live.Partitions
+	replicas := !want.Ignores(api.FieldReplicationFactor) && replicasDiffer(want.ReplicationFactor, live.Replicas)
+	grows := partitions && want.Partitions > live.Partitions
+
+	switch {
+	case live.Moving:
+		b.warn(c.Owner, "", "topic "+want.Name+" is being moved (a reassignment is in progress): its replication factor is not compared until that ends")
+		replicas = false
+	case live.MovingErr != nil && (grows || replicas):
+		b.unknown(c.Owner, Topics, "the reassignments of topic "+want.Name, live.MovingErr)
+		grows, replicas = false, false
+	case !live.Replicas.Even() && !want.Ignores(api.FieldReplicationFactor):
+		b.warn(c.Owner, "", fmt.Sprintf("the partitions of topic %s are uneven, with %d to %d replicas: a reassignment evens them out",
+			want.Name, live.Replicas.Min, live.Replicas.Max))
+	}
+
+	resize := Resize{Topic: want.Name, ID: live.ID, From: live.Partitions, To: want.Partitions}
+	if grows {
+		step := b.add(IncreasePartitions{resize}, c.Owner)
+		if live.Moving {
+			step.hold(Skipped, "the topic is being moved, and partitions added now would keep the extra replicas for good: apply again when the reassignment ends")
+		}
+	} else if partitions && want.Partitions < live.Partitions {
+		b.add(DecreasePartitions{resize}, c.Owner)
+	}
+	if replicas {
+		resize.From, resize.To = live.Replicas.Usual, want.ReplicationFactor
+		step := b.add(UpdateReplicationFactor{resize}, c.Owner)
+		b.warnOfBrokers(step, want.ReplicationFactor)
+		warnOfMinISR(step, want.Config[minISRKey], want.ReplicationFactor)
+	}
+}
+
+// replicasDiffer takes extra replicas on some partitions for leftovers, not for another factor.
+func replicasDiffer(want int32, live state.Replicas) bool {
+	return want != 0 && want != live.Usual && want != live.Min
+}
+
+func (b *builder) topicConfig(c state.Claim[state.TopicSpec], live state.Topic) {
+	want := c.Want
+	keys := slices.AppendSeq(slices.Clone(want.Unset), maps.Keys(want.Config))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		if len(want.Ignore) > 0 && want.Ignores(api.FieldConfigPrefix+key) {
+			continue
+		}
+		value, set := want.Config[key]
+		change := UpdateTopicConfig{Edit: state.ConfigEdit{Topic: want.Name, Key: key, Value: value, Unset: !set}, ID: live.ID}
+		entry, known := live.Config[key]
+		switch {
+		case set && entry.Hidden:
+			b.unknown(c.Owner, Topics, key+" of topic "+want.Name, errHidden)
+			continue
+		case set && known && topicconfig.Equal(key, entry.Type, entry.Value, value), !set && !entry.Override:
+			continue
+		case known:
+			change.From = new(entry)
+		}
+		step := b.add(change, c.Owner)
+		if !known {
+			step.Warnings = append(step.Warnings, "the broker does not list this key, and may refuse it")
+		}
+		if key == minISRKey {
+			warnOfMinISR(step, value, live.Replicas.Min)
+		}
+	}
+}
+
+func (b *builder) deleteTopic(c state.Claim[state.TopicSpec], live state.Reading[state.Topic]) {
+	name := c.Want.Name
+	switch {
+	case c.Want.ID == state.TopicID{}:
+		b.Cleanups[c.Owner].Spared = "the resource never saw topic " + name + ", so it has no topic ID to delete by"
+	case live.Presence == state.Unknown:
+		b.unknown(c.Owner, Topics, "topic "+name, live.Err)
+	case live.Presence == state.Present && live.Value.ID != c.Want.ID:
+		b.Cleanups[c.Owner].Spared = fmt.Sprintf("topic %s was made again by someone else: its ID is %s, and the resource managed %s",
+			name, live.Value.ID, c.Want.ID)
+	case live.Presence == state.Present:
+		b.add(DeleteTopic{Name: name, Topic: live.Value}, c.Owner)
+	}
+}
+
+func (b *builder) warnOfBrokers(step *Step, replicas int32) {
+	if n := b.live.Brokers; n > 0 && int(replicas) > n {
+		step.Warnings = append(step.Warnings, fmt.Sprintf(
+			"replication factor %d needs %d brokers and the cluster has %d: Kafka will refuse it", replicas, replicas, n))
+	}
+}
+
+func warnOfMinISR(step *Step, value string, replicas int32) {
+	if n, err := strconv.Atoi(value); err == nil && replicas > 0 && n > int(replicas) {
+		step.Warnings = append(step.Warnings, fmt.Sprintf(
+			"%s is %d, above the replica count of %d: writes will not get the durability it promises", minISRKey, n, replicas))
+	}
+}

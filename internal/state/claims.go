@@ -1,0 +1,31 @@
+package state
+
+// Claim is what one resource wants of one Kafka object.
+type Claim[V any] struct {
+	Owner *Owner
+	Want  V
+	Field string // where the manifest says so
+}
+
+// Claims is everything declared for one Kafka cluster.
+type Claims struct {
+	Owners []*Owner
+	Topics []Claim[TopicSpec]
+	ACLs   []Claim[ACL]
+}
+
+// Query returns what has to be read to plan these claims, and no more.
+func (c *Claims) Query() *Query {
+	q := NewQuery()
+	ask(c.Topics, q.Topic)
+	ask(c.ACLs, q.ACL)
+	return q
+}
+
+func ask[V any](claims []Claim[V], add func(V)) {
+	for _, c := range claims {
+		if c.Owner.Acts() {
+			add(c.Want)
+		}
+	}
+}

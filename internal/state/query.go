@@ -1,0 +1,57 @@
+package state
+
+import "slices"
+
+// Set is a set of keys.
+type Set[K comparable] map[K]struct{}
+
+// Add puts k in the set.
+func (s Set[K]) Add(k K) { s[k] = struct{}{} }
+
+// Has reports whether k is in the set.
+func (s Set[K]) Has(k K) bool {
+	_, ok := s[k]
+	return ok
+}
+
+// Query lists the objects to read into a Snapshot.
+type Query struct {
+	Topics map[string]TopicQuery
+	ACLs   Set[ACLScope]
+	// ReadBack marks a query that only looks for written values, so that
+	// readers skip what only planning needs.
+	ReadBack bool
+}
+
+// TopicQuery says what to read of one topic.
+type TopicQuery struct {
+	Keys []string
+	// Inherited asks what the keys would be without their overrides.
+	Inherited bool
+	// The wanted layout, or 0. Where the topic differs, the reader looks for a move in progress.
+	Partitions        int32
+	ReplicationFactor int32
+}
+
+// NewQuery returns a query for nothing.
+func NewQuery() *Query {
+	return &Query{Topics: map[string]TopicQuery{}, ACLs: Set[ACLScope]{}}
+}
+
+// Topic asks for what t declares.
+func (q *Query) Topic(t TopicSpec) {
+	tq := q.Topics[t.Name]
+	for key := range t.Config {
+		tq.Keys = append(tq.Keys, key)
+	}
+	tq.Keys = append(tq.Keys, t.Unset...)
+	slices.Sort(tq.Keys)
+	tq.Keys = slices.Compact(tq.Keys)
+	tq.Inherited = tq.Inherited || len(t.Unset) > 0
+	tq.Partitions = max(tq.Partitions, t.Partitions)
+	tq.ReplicationFactor = max(tq.ReplicationFactor, t.ReplicationFactor)
+	q.Topics[t.Name] = tq
+}
+
+// ACL asks for every ACL in a's scope.
+func (q *Query) ACL(a ACL) { q.ACLs.Add(a.Scope()) }

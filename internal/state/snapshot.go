@@ -1,0 +1,63 @@
+package state
+
+import "errors"
+
+// Snapshot is the live state of the objects that a Query named.
+type Snapshot struct {
+	ClusterID string
+	Brokers   int // live brokers; 0 if not read
+	Topics    Readings[string, Topic]
+	// Lookalikes maps an absent topic to an existing one whose name Kafka cannot tell from it.
+	Lookalikes map[string]string
+	ACLs       Readings[ACLScope, []ACL]
+}
+
+// Presence says whether an object exists. The zero value admits to not knowing.
+type Presence int
+
+// The presences.
+const (
+	Unknown Presence = iota
+	Absent
+	Present
+)
+
+// Reading is the result of reading one object. Err says why it is Unknown.
+type Reading[V any] struct {
+	Presence Presence
+	Value    V
+	Err      error
+}
+
+// Found is the reading of an object that exists.
+func Found[V any](v V) Reading[V] { return Reading[V]{Presence: Present, Value: v} }
+
+// Missing is the reading of an object that is known not to exist.
+func Missing[V any]() Reading[V] { return Reading[V]{Presence: Absent} }
+
+// Unreadable is the reading of an object that could not be read.
+func Unreadable[V any](err error) Reading[V] { return Reading[V]{Err: err} }
+
+// Readings holds the readings of one kind of object.
+type Readings[K comparable, V any] map[K]Reading[V]
+
+// Get returns k's reading. What nobody read is Unknown, never Absent.
+func (r Readings[K, V]) Get(k K) Reading[V] {
+	reading := r[k]
+	if reading.Presence == Unknown && reading.Err == nil {
+		reading.Err = errNotRead
+	}
+	return reading
+}
+
+var errNotRead = errors.New("the server's answer left it out")
+
+// ErrNoAuthorizer is why ACLs cannot be read on a cluster that has none.
+var ErrNoAuthorizer = errors.New("the cluster has no authorizer (SECURITY_DISABLED), so it holds no ACLs: " +
+	"set authorizer.class.name on the brokers, or declare no access")
+
+// UncertainError is the failure of a write that may have been carried out all the same.
+type UncertainError struct{ Err error }
+
+func (e UncertainError) Error() string { return e.Err.Error() }
+func (e UncertainError) Unwrap() error { return e.Err }
