@@ -1,0 +1,54 @@
+package report
+
+import (
+	"cmp"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// gateFlags are the flags of apply that open each gate.
+var gateFlags = map[state.Gate]string{
+	state.Destructive: "--allow-destructive",
+	state.Delete:      "--allow-delete",
+	state.Prune:       "--prune",
+}
+
+// explain says why a change does not run, or went wrong. A reason of the step's own means
+// that the gate is not what holds it, so no flag is offered.
+func explain(r plan.Result) string {
+	if r.Outcome == r.Verdict {
+		r.Message = cmp.Or(r.Message, r.Reason)
+	}
+	if r.Message != "" {
+		return r.Message
+	}
+	switch r.Outcome {
+	case plan.Blocked:
+		return "needs approval: run apply with " + gateFlags[r.Change.Gate()]
+	case plan.PruneDisabled:
+		return "no longer declared, and kept: to remove it, run apply with " + gateFlags[r.Change.Gate()]
+	case plan.ReportOnly:
+		return "mode " + string(r.Owner().Mode) + " only reports"
+	default:
+		return ""
+	}
+}
+
+// unusualMode returns the owner's mode, or "" for Enforce.
+func unusualMode(owner *state.Owner) api.Mode {
+	if owner.Mode == api.Enforce {
+		return ""
+	}
+	return owner.Mode
+}
+
+// sharedWith names the resources behind a step, other than the one it is shown under.
+func sharedWith(step *plan.Step) []string {
+	var names []string
+	for _, owner := range step.Owners[1:] {
+		names = append(names, owner.String())
+	}
+	return names
+}
