@@ -1,0 +1,183 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/validate"
+)
+
+// result is what one document holds.
+type result struct {
+	Set
+	problems diag.Problems
+}
+
+// documentLoader loads one document. The lines of its nodes count from the document's start.
+type documentLoader struct {
+	result
+	document Source
+	root     *yaml.Node
+	items    cursor // at the latest item of a list
+}
+
+func loadDocument(document Source) result {
+	l := documentLoader{document: document}
+	if l.parse() {
+		l.items = newCursor(l.document.text)
+		l.load(l.root, header{})
+	}
+	return l.result
+}
+
+func (l *documentLoader) report(line int, p diag.Problem) {
+	p.Position = diag.Position{File: l.document.File, Line: l.document.Line - 1 + line}
+	l.problems = append(l.problems, p)
+}
+
+func (l *documentLoader) fail(line int, field, message string) {
+	l.report(line, diag.Problem{Field: field, Message: message})
+}
+
+func (l *documentLoader) parse() bool {
+	var err error
+	switch text := l.document.text; {
+	case tooManyValues(text):
+		l.fail(1, "", fmt.Sprintf("the document has more than %d lines and commas; split it with ---", maxSeparators))
+		return false
+	case l.document.json:
+		l.root = parseJSON(text)
+	default:
+		if l.root, err = parseYAML(text); err != nil && bytes.IndexByte(text, '\t') >= 0 {
+			l.document.text = withoutIdleTabs(text)
+			l.root, err = parseYAML(l.document.text)
+		}
+	}
+	if err != nil {
+		line, message := explainYAML(l.document.text, err)
+		l.fail(line, "", message)
+	} else if err = checkShape(l.root); err != nil {
+		l.fail(1, "", err.Error())
+	}
+	return err == nil
+}
+
+// load takes an object, or a list of them. inherited is what a typed list says its items are.
+func (l *documentLoader) load(n *yaml.Node, inherited header) {
+	switch n = follow(n); {
+	case isNull(n):
+	case n.Kind == yaml.SequenceNode:
+		for _, item := range n.Content {
+			l.load(item, inherited)
+		}
+	case n.Kind != yaml.MappingNode:
+		l.fail(n.Line, "", "this is not a manifest: expected a map with apiVersion and kind, found "+describe(n))
+	case !l.runsTogether(n):
+		h := header{cmp.Or(childText(n, "apiVersion"), inherited.apiVersion), cmp.Or(childText(n, "kind"), inherited.kind)}
+		if items, ok := h.list(); ok {
+			l.list(n, items)
+		} else {
+			l.object(n, h)
+		}
+	}
+}
+
+// runsTogether reports two objects without a marker between them. It comes before all else, or
+// an object that is skipped would hide the next.
+func (l *documentLoader) runsTogether(n *yaml.Node) bool {
+	for _, name := range [...]string{"apiVersion", "kind", "items"} {
+		seen := false
+		for pair := range slices.Chunk(n.Content, 2) {
+			if pair[0].Value == name && seen {
+				l.fail(pair[0].Line, name, "is repeated; if another object starts here, put a line of --- before it")
+				return true
+			}
+			seen = seen || pair[0].Value == name
+		}
+	}
+	return false
+}
+
+func (l *documentLoader) list(n *yaml.Node, of header) {
+	switch items := child(n, "items"); {
+	case items == nil:
+		l.fail(n.Line, "items", "is required in a list")
+	case items.Kind != yaml.SequenceNode && !isNull(items):
+		l.fail(lineOf(n, "items"), "items", "expected a list, found "+describe(items))
+	default:
+		l.load(items, of)
+	}
+}
+
+func (l *documentLoader) object(n *yaml.Node, h header) {
+	// Kustomize lets its own file go without apiVersion and kind.
+	if name := filepath.Base(l.document.File); h.kind == "" && strings.HasPrefix(strings.ToLower(name), "kustomization.") {
+		l.report(n.Line, diag.Problem{Severity: diag.Note, Message: "skipped a Kustomization, which sluice does not manage"})
+		return
+	}
+	t, problems := h.classify()
+	d := decoder{root: n}
+	d.locate(problems)
+	resource := ""
+	if t != nil {
+		object := d.object(t)
+		if d.problems.Err() == nil {
+			l.keep(object, l.source(n))
+		}
+		if len(d.problems) > 0 && object.GetName() != "" {
+			resource = h.kind + "/" + validate.Printable(object.GetNamespace()) + "/" + validate.Printable(object.GetName())
+		}
+	}
+	for _, p := range d.problems {
+		p.Resource = resource
+		l.report(p.Line, p)
+	}
+}
+
+// object decodes and validates the decoder's root as a t.
+func (d *decoder) object(t reflect.Type) metav1.Object {
+	value := reflect.New(t)
+	d.value(d.root, value.Elem())
+	d.reportMissing()
+	object, _ := reflect.TypeAssert[metav1.Object](value)
+	object.SetNamespace(cmp.Or(object.GetNamespace(), metav1.NamespaceDefault))
+	switch object := object.(type) {
+	case *api.KafkaCluster:
+		d.locate(validate.Cluster(object))
+	case api.Resource:
+		d.locate(validate.Resource(object))
+	}
+	return object
+}
+
+func (l *documentLoader) keep(object metav1.Object, source Source) {
+	switch object := object.(type) {
+	case *api.KafkaCluster:
+		l.Clusters = append(l.Clusters, Document[*api.KafkaCluster]{object, source})
+	case api.Resource:
+		l.Resources = append(l.Resources, Document[api.Resource]{object, source})
+	}
+}
+
+// source starts an item of a list at its own text, so that Locate does not parse the whole list.
+func (l *documentLoader) source(n *yaml.Node) Source {
+	s := l.document
+	if n != l.root {
+		s.Line += n.Line - 1
+		s.text = l.items.seek(n.Line, n.Column)
+		if n.Style&yaml.FlowStyle == 0 {
+			s.indent = n.Column - 1
+		}
+	}
+	return s
+}

@@ -1,0 +1,122 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice-gitops/sluice/internal/diag"
+)
+
+const jsonSpace = " \t\n"
+
+// splitJSON cuts a document into the JSON values that it consists of. It returns any other
+// document as it is. JSON gets its own reader because YAML parsers refuse parts of it: tabs,
+// the escape \/, surrogate pairs and values that follow one another.
+func splitJSON(document Source) ([]Source, diag.Problems) {
+	rest, at := document.text, document.Position
+	if !opensJSON(rest) {
+		return []Source{document}, nil
+	}
+	var values []Source
+	for decoder := json.NewDecoder(bytes.NewReader(rest)); ; {
+		value := bytes.TrimLeft(rest, jsonSpace)
+		at.Line += countLines(rest[:len(rest)-len(value)])
+		var raw json.RawMessage
+		err := decoder.Decode(&raw)
+		switch {
+		case errors.Is(err, io.EOF):
+			return values, nil
+		case err == nil:
+			values = append(values, Source{Position: at, text: value[:len(raw)], json: true})
+			rest, at.Line = value[len(raw):], at.Line+countLines(raw)
+		case extension(at.File) == ".json" || len(values) > 0 && opensJSON(value):
+			return values, diag.Problems{jsonProblem(at, value)}
+		default:
+			return []Source{document}, nil // YAML's flow style starts in the same way
+		}
+	}
+}
+
+func opensJSON(text []byte) bool {
+	text = bytes.TrimLeft(text, jsonSpace)
+	return len(text) > 0 && (text[0] == '{' || text[0] == '[')
+}
+
+// jsonProblem checks the text again, since a Decoder's offsets leave out white space.
+func jsonProblem(at diag.Position, text []byte) diag.Problem {
+	text = bytes.TrimRight(text, jsonSpace)
+	message := "invalid JSON"
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+		at.Line += countLines(text[:max(syntax.Offset-1, 0)])
+		message += ": " + syntax.Error()
+	}
+	return diag.Problem{Position: at, Message: message}
+}
+
+// jsonReader builds the nodes of JSON that is known to be valid.
+type jsonReader struct{ cursor }
+
+func parseJSON(text []byte) *yaml.Node {
+	r := jsonReader{newCursor(text)}
+	return r.value()
+}
+
+// next skips to the next token, and returns its first byte.
+func (r *jsonReader) next() byte {
+	for strings.IndexByte(jsonSpace+",:", r.text[r.offset]) >= 0 {
+		r.step()
+	}
+	return r.text[r.offset]
+}
+
+func (r *jsonReader) value() *yaml.Node {
+	first := r.next()
+	n := &yaml.Node{Kind: yaml.ScalarNode, Line: r.line, Column: r.column}
+	switch first {
+	case '{', '[':
+		n.Kind, n.Style = yaml.SequenceNode, yaml.FlowStyle
+		if first == '{' {
+			n.Kind = yaml.MappingNode
+		}
+		for r.step(); r.next() != '}' && r.next() != ']'; {
+			n.Content = append(n.Content, r.value())
+		}
+		r.step()
+	case '"':
+		n.Tag, n.Style, n.Value = tagString, yaml.DoubleQuotedStyle, r.quoted()
+	default:
+		n.Value = r.bare()
+		n.Tag = n.ShortTag()
+	}
+	return n
+}
+
+func (r *jsonReader) quoted() string {
+	start, escaped := r.offset, false
+	for r.step(); r.text[r.offset] != '"'; r.step() {
+		if r.text[r.offset] == '\\' {
+			escaped = true
+			r.step()
+		}
+	}
+	r.step()
+	if !escaped {
+		return string(r.text[start+1 : r.offset-1])
+	}
+	var value string
+	_ = json.Unmarshal(r.text[start:r.offset], &value) // it is valid
+	return value
+}
+
+func (r *jsonReader) bare() string {
+	start := r.offset
+	for r.offset < len(r.text) && strings.IndexByte(jsonSpace+",]}", r.text[r.offset]) < 0 {
+		r.step()
+	}
+	return string(r.text[start:r.offset])
+}

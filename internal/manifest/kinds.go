@@ -1,0 +1,85 @@
+package manifest
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/suggest"
+	"github.com/sluice-gitops/sluice/internal/validate"
+)
+
+// kinds gives the type of each kind that can be loaded.
+var kinds = map[api.Kind]reflect.Type{
+	api.KindCluster:      reflect.TypeFor[api.KafkaCluster](),
+	api.KindTopic:        reflect.TypeFor[api.KafkaTopic](),
+	api.KindAccessPolicy: reflect.TypeFor[api.KafkaAccessPolicy](),
+}
+
+// otherProjects are the domains of API groups whose kinds have names like ours.
+var otherProjects = []string{
+	"strimzi.io", "confluent.io", "redpanda.com", "aiven.io", "banzaicloud.io", "stackable.tech",
+	"jikkou.io", "crossplane.io", "upbound.io", "k8s.aws", "cloud.google.com",
+}
+
+const listKind = "List"
+
+// header is what an object says it is.
+type header struct{ apiVersion, kind string }
+
+// list reports whether the object is a list to look into, and what its items are by default.
+func (h header) list() (items header, ok bool) {
+	kind, ok := strings.CutSuffix(h.kind, listKind)
+	if h.kind == listKind {
+		return header{}, true
+	}
+	return header{h.apiVersion, kind}, ok && h.apiVersion == api.APIVersion && kinds[api.Kind(kind)] != nil
+}
+
+// classify returns the type to decode into, or else the errors or the note that say why not.
+// Whatever may be meant for sluice is an error: skipping it would drop its claims without a word.
+func (h header) classify() (reflect.Type, diag.Problems) {
+	t := kinds[api.Kind(h.kind)]
+	if t != nil && h.apiVersion == api.APIVersion {
+		return t, nil
+	}
+	names := slices.Sorted(maps.Keys(kinds))
+	if h.kind != "" && h.apiVersion != "" && !h.meantForUs(names) {
+		message := fmt.Sprintf("skipped %s of %s, which sluice does not manage", validate.Printable(h.kind), validate.Printable(h.apiVersion))
+		return nil, diag.Problems{{Severity: diag.Note, Message: message}}
+	}
+	var problems diag.Problems
+	fail := func(field, message string) { problems = append(problems, diag.Problem{Field: field, Message: message}) }
+	switch {
+	case h == header{}:
+		fail("", "this is not a manifest: it has no apiVersion and no kind; add them, or move the file")
+		return nil, problems
+	case h.apiVersion == "":
+		fail("apiVersion", "is required; write "+api.APIVersion)
+	case h.apiVersion != api.APIVersion && h.meantForUs(names):
+		fail("apiVersion", fmt.Sprintf("unknown API version %.100q; write %s", h.apiVersion, api.APIVersion))
+	}
+	if h.kind == "" {
+		fail("kind", "is required; write "+suggest.Either(names))
+	} else if kinds[api.Kind(strings.TrimSuffix(h.kind, listKind))] == nil {
+		fail("kind", fmt.Sprintf("unknown kind %.60q; %s", h.kind, suggest.Hint(h.kind, names)))
+	}
+	return t, problems
+}
+
+func (h header) meantForUs(names []api.Kind) bool {
+	group, _, hasGroup := strings.Cut(strings.ToLower(h.apiVersion), "/")
+	if _, near := suggest.Nearest(group, []string{api.Group}); near || strings.Contains(group, "monedula") {
+		return true
+	}
+	if slices.ContainsFunc(otherProjects, func(domain string) bool { return strings.HasSuffix("."+group, "."+domain) }) {
+		return false
+	}
+	kind := strings.TrimSuffix(h.kind, listKind)
+	nearest, near := suggest.Nearest(kind, names)
+	return near && (!hasGroup || strings.EqualFold(kind, string(nearest)))
+}

@@ -1,0 +1,27 @@
+// Package manifest turns files into validated resources that remember where they were written.
+package manifest
+
+import (
+	"io"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+)
+
+// Input says what to load.
+type Input struct {
+	Paths     []string // files, folders, or "-"
+	Recursive bool
+	Stdin     io.Reader
+}
+
+// Set is what Load found, in the order of the paths, then of file names, then of documents.
+type Set struct {
+	Clusters  []Document[*api.KafkaCluster]
+	Resources []Document[api.Resource]
+}
+
+// Document is one object and its place.
+type Document[T any] struct {
+	Object T
+	Source
+}

@@ -1,0 +1,63 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+)
+
+const maxCredentialSize = 1 << 20
+
+// Resolve returns the value of a cluster's credential in the CLI. at is the cluster's place.
+// The cluster file is trusted, so a file may be anywhere. No error holds the value.
+func Resolve(ref api.Ref, at Source) (string, error) {
+	switch from := ref.ValueFrom; {
+	case from.SecretKeyRef != nil:
+		return "", errors.New("secretKeyRef works only in the operator; use env or file")
+	case from.ConfigMapKeyRef != nil:
+		return "", errors.New("configMapKeyRef works only in the operator; use env or file")
+	case from.Env != "":
+		return fromEnvironment(from.Env)
+	case filepath.IsAbs(from.File):
+		return fromFile(from.File)
+	case from.File != "":
+		return fromFile(filepath.Join(at.Dir(), from.File))
+	case from.Inline != "":
+		return from.Inline, nil
+	}
+	return "", errors.New("valueFrom has no source; set env, file or inline")
+}
+
+// fromEnvironment refuses an empty value, which is how CI systems pass a secret that they lack.
+func fromEnvironment(name string) (string, error) {
+	value, set := os.LookupEnv(name)
+	switch {
+	case !set:
+		return "", fmt.Errorf("environment variable %s is not set", name)
+	case value == "":
+		return "", fmt.Errorf("environment variable %s is empty", name)
+	}
+	return value, nil
+}
+
+func fromFile(path string) (string, error) {
+	data, err := readFile(path, maxCredentialSize)
+	if err == nil {
+		data, err = toUTF8(data)
+	}
+	if err != nil {
+		return "", fmt.Errorf("file %s cannot be read: %w", path, withoutPath(err))
+	}
+	value, ended := strings.CutSuffix(string(data), "\n")
+	if ended {
+		value = strings.TrimSuffix(value, "\r")
+	}
+	if value == "" {
+		return "", fmt.Errorf("file %s is empty", path)
+	}
+	return value, nil
+}

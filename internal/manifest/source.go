@@ -1,0 +1,92 @@
+package manifest
+
+import (
+	"bytes"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/validate"
+)
+
+// Source is where an object was written. Its Position is the object's first line.
+type Source struct {
+	diag.Position
+
+	// text starts on that line. It is kept in place of its tree, which is many times as large.
+	// For an item of a list it starts at the item, and runs on to the end of the list.
+	text   []byte
+	indent int // the columns before text, which matter to an item in block style
+	json   bool
+}
+
+// Dir returns the folder that file references are relative to: the working one for standard input.
+func (s Source) Dir() string { return filepath.Dir(s.File) }
+
+// Locate returns the line of a field, such as spec.rules[0].principal or spec.config[retention.ms],
+// or else of its nearest parent. It parses the object again, so it is for problems, not for loops.
+func (s Source) Locate(field string) diag.Position {
+	root := s.reparse()
+	if root == nil {
+		return s.Position
+	}
+	return diag.Position{File: s.File, Line: s.Line - 1 + lineOf(root, field)}
+}
+
+// reparse reads the first value of the text. It returns nil for an item of a list that has an
+// alias to another item.
+func (s Source) reparse() *yaml.Node {
+	if s.json && len(s.text) > 0 {
+		return parseJSON(s.text)
+	}
+	var document yaml.Node
+	text := io.MultiReader(strings.NewReader(strings.Repeat(" ", s.indent)), bytes.NewReader(s.text))
+	if err := yaml.NewDecoder(text).Decode(&document); err != nil {
+		return nil
+	}
+	return document.Content[0]
+}
+
+// lineOf follows a field's path from n as far as it leads.
+func lineOf(n *yaml.Node, field string) int {
+	line, rest := n.Line, "."+field
+	for {
+		var at *yaml.Node
+		if at, n, rest = descend(follow(n), rest); at == nil {
+			return line
+		}
+		line = at.Line
+	}
+}
+
+// descend takes the first step of a path. at is the key or item that it names, or nil.
+func descend(n *yaml.Node, path string) (at, value *yaml.Node, rest string) {
+	if n.Kind == yaml.SequenceNode {
+		index, rest, _ := strings.Cut(strings.TrimPrefix(path, "["), "]")
+		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(n.Content) {
+			return n.Content[i], n.Content[i], rest
+		}
+	}
+	if n.Kind == yaml.MappingNode {
+		for pair := range slices.Chunk(entries(n), 2) {
+			key := follow(pair[0]).Value
+			for _, step := range [...]string{"." + key, validate.KeyPath("", key)} {
+				if within(path, step) {
+					return pair[0], pair[1], path[len(step):]
+				}
+			}
+		}
+	}
+	return nil, nil, ""
+}
+
+// within reports whether path is parent, or leads through it.
+func within(path, parent string) bool {
+	rest, ok := strings.CutPrefix(path, parent)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}

@@ -1,0 +1,97 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// cleanText returns data as UTF-8 with LF line ends, however it was saved.
+func cleanText(data []byte) ([]byte, error) {
+	data, err := toUTF8(data)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.IndexByte(data, 0) >= 0 {
+		return nil, errors.New("it is not text; save it as UTF-8")
+	}
+	// A Latin-1 letter in a comment does no harm. In a value, the decoder refuses its replacement.
+	if !utf8.Valid(data) {
+		data = bytes.ToValidUTF8(data, []byte(string(utf8.RuneError)))
+	}
+	data = replace(data, "\r\n", "\n")
+	data = replace(data, "\r", "\n")
+	return replace(data, "\n"+byteOrderMark, "\n"), nil // where files were joined with cat
+}
+
+// replace copies data only if it has to.
+func replace(data []byte, old, with string) []byte {
+	if !bytes.Contains(data, []byte(old)) {
+		return data
+	}
+	return bytes.ReplaceAll(data, []byte(old), []byte(with))
+}
+
+// toUTF8 decodes UTF-16, and drops a byte order mark.
+func toUTF8(data []byte) ([]byte, error) {
+	if order := utf16Order(data); order != nil {
+		if len(data)%2 != 0 {
+			return nil, errors.New("it is UTF-16 that ends in half a character; save it as UTF-8")
+		}
+		units := make([]uint16, len(data)/2)
+		for i := range units {
+			units[i] = order.Uint16(data[2*i:])
+		}
+		data = []byte(string(utf16.Decode(units)))
+	}
+	return bytes.TrimPrefix(data, []byte(byteOrderMark)), nil
+}
+
+// utf16Order tells UTF-16 by its mark, or else by the zero half of its first, ASCII, character.
+func utf16Order(data []byte) binary.ByteOrder {
+	switch {
+	case len(data) < 2:
+		return nil
+	case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
+		return binary.LittleEndian
+	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0 && data[1] != 0:
+		return binary.BigEndian
+	}
+	return nil
+}
+
+func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
+
+// cursor walks forward through a text, counting lines and columns from 1 as the YAML parser does.
+type cursor struct {
+	text         []byte
+	offset       int
+	line, column int
+}
+
+func newCursor(text []byte) cursor { return cursor{text: text, line: 1, column: 1} }
+
+func (c *cursor) step() {
+	switch b := c.text[c.offset]; {
+	case b == '\n':
+		c.line, c.column = c.line+1, 1
+	case utf8.RuneStart(b):
+		c.column++
+	}
+	c.offset++
+}
+
+// seek moves to a place and returns the text from there on, or nil if it is behind or not there.
+func (c *cursor) seek(line, column int) []byte {
+	for c.offset < len(c.text) && (c.line < line || c.line == line && c.column < column) {
+		c.step()
+	}
+	if c.line != line || c.column != column {
+		return nil
+	}
+	return c.text[c.offset:]
+}

@@ -1,0 +1,75 @@
+package validate
+
+import (
+	"net"
+	"strconv"
+	"strings"
+	"unicode"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
+)
+
+// Cluster returns everything that is wrong with a KafkaCluster. It resolves no Ref.
+func Cluster(cluster *api.KafkaCluster) diag.Problems {
+	var c checker
+	spec := &cluster.Spec
+	c.metadata(cluster)
+	c.bootstrapServers("spec.bootstrapServers", spec.BootstrapServers)
+	if spec.Auth != nil {
+		c.auth(spec.Auth)
+	}
+	if spec.Defaults != nil {
+		c.replicationFactor("spec.defaults.replicationFactor", spec.Defaults.ReplicationFactor)
+		c.deletionPolicy("spec.defaults.topicDeletionPolicy", spec.Defaults.TopicDeletionPolicy)
+	}
+	if spec.Tenancy != nil {
+		c.tenancyRules(spec.Tenancy)
+	}
+	return c.problems
+}
+
+func (c *checker) bootstrapServers(field, servers string) {
+	if !c.required(field, strings.TrimSpace(servers)) {
+		return
+	}
+	// What stands before an @ may be a password, so no part of the value is shown.
+	if strings.Contains(servers, "@") {
+		c.errorf(field, "takes no credentials; write host:port, and sign in under spec.auth")
+		return
+	}
+	for server := range strings.SplitSeq(servers, ",") {
+		server = strings.TrimSpace(server)
+		if _, address, found := strings.Cut(server, "://"); found {
+			c.errorf(field, "%.100q has a scheme; write %.100q", server, address)
+		} else if !isHostPort(server) {
+			c.errorf(field, "%.100q is not host:port; write brokers as in kafka-1:9092,kafka-2:9092", server)
+		}
+	}
+}
+
+func isHostPort(address string) bool {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil || host == "" || strings.ContainsFunc(host, unicode.IsSpace) || strings.ContainsAny(host, `/;${}"'`) {
+		return false
+	}
+	n, err := strconv.ParseUint(port, 10, 16)
+	return err == nil && n > 0
+}
+
+func (c *checker) auth(auth *api.ClusterAuth) {
+	const field = "spec.auth.scram"
+	known := oneOf(c, "spec.auth.mechanism", auth.Mechanism, api.AuthNone, api.AuthSCRAMSHA256, api.AuthSCRAMSHA512)
+	signsIn := auth.Mechanism != "" && auth.Mechanism != api.AuthNone
+	if auth.SCRAM == nil {
+		if known && signsIn {
+			c.errorf(field, "is required for %s; give it a username and a password", auth.Mechanism)
+		}
+		return
+	}
+	if !signsIn {
+		c.warnf("spec.auth.mechanism", "is None, so %s is not used; write %s or %s", field, api.AuthSCRAMSHA256, api.AuthSCRAMSHA512)
+	}
+	c.credential(field+".username", auth.SCRAM.Username)
+	c.credential(field+".password", auth.SCRAM.Password)
+}

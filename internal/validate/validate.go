@@ -1,0 +1,118 @@
+// Package validate checks one API object at a time, wherever it came from. Its problems have a
+// field but no position. Checks across resources belong to the planner.
+package validate
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/suggest"
+)
+
+// Resource returns everything that is wrong with r.
+func Resource(r api.Resource) diag.Problems {
+	var c checker
+	c.metadata(r)
+	c.required("spec.clusterRef.name", r.Common().ClusterRef.Name)
+	oneOf(&c, "spec.reconciliation.mode", r.Common().Mode(), api.Enforce, api.DetectOnly, api.ObserveOnly)
+	switch r := r.(type) {
+	case *api.KafkaTopic:
+		c.topic(r)
+	case *api.KafkaAccessPolicy:
+		c.accessPolicy(r)
+	}
+	return c.problems
+}
+
+// KeyPath returns the path of a map's entry, as in spec.config[retention.ms].
+func KeyPath(field, key string) string { return field + "[" + Printable(key) + "]" }
+
+// IndexPath returns the path of a list's item, as in spec.rules[0].
+func IndexPath(field string, i int) string { return field + "[" + strconv.Itoa(i) + "]" }
+
+// Printable makes a user's word fit to stand unquoted in a problem: short, with escapes for
+// what a terminal would act on or hide.
+func Printable(word string) string {
+	const longest = 300
+	if len(word) <= longest && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return word
+	}
+	return fmt.Sprintf("%.*q", longest, word)
+}
+
+// checker gathers the problems of one object.
+type checker struct{ problems diag.Problems }
+
+func (c *checker) errorf(field, format string, args ...any) {
+	c.problems = append(c.problems, diag.Problem{Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+func (c *checker) warnf(field, format string, args ...any) {
+	c.problems = append(c.problems, diag.Problem{Severity: diag.Warning, Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+// plain reports whether text is free of control characters, and complains if not.
+func (c *checker) plain(field, text string) bool {
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.Is(unicode.Cf, r) {
+			c.errorf(field, "holds the control character %U; remove it", r)
+			return false
+		}
+	}
+	return true
+}
+
+// required reports whether text is there and plain, and complains if not.
+func (c *checker) required(field, text string) bool {
+	if strings.TrimSpace(text) == "" {
+		c.errorf(field, "is required")
+		return false
+	}
+	return c.plain(field, text)
+}
+
+// oneOf reports whether an enum is unset or valid, and complains if not.
+func oneOf[S ~string](c *checker, field string, value S, options ...S) bool {
+	if value == "" || slices.Contains(options, value) {
+		return true
+	}
+	c.errorf(field, "unknown value %.60q; %s", value, suggest.Hint(string(value), options))
+	return false
+}
+
+// requiredOneOf is oneOf for an enum without a default.
+func requiredOneOf[S ~string](c *checker, field string, value S, options ...S) bool {
+	if value == "" {
+		c.errorf(field, "is required; write %s", suggest.Either(options))
+		return false
+	}
+	return oneOf(c, field, value, options...)
+}
+
+// metadata only warns of what Kubernetes would refuse, because the CLI has no such limits.
+func (c *checker) metadata(object metav1.Object) {
+	name, namespace := object.GetName(), object.GetNamespace()
+	if c.required("metadata.name", name) && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		c.warnf("metadata.name", "Kubernetes would refuse %.60q; it takes up to 253 lower-case letters, digits, '-' and '.', with a letter or digit at each end", name)
+	}
+	if namespace != "" && c.plain("metadata.namespace", namespace) && len(validation.IsDNS1123Label(namespace)) > 0 {
+		c.warnf("metadata.namespace", "Kubernetes would refuse %.60q; it takes up to 63 lower-case letters, digits and '-', with a letter or digit at each end", namespace)
+	}
+}
+
+func (c *checker) deletionPolicy(field string, policy api.DeletionPolicy) {
+	oneOf(c, field, policy, api.Orphan, api.Delete)
+}
+
+// forget drops the problems of a field.
+func (c *checker) forget(field string) {
+	c.problems = slices.DeleteFunc(c.problems, func(p diag.Problem) bool { return p.Field == field })
+}
