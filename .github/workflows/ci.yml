@@ -1,0 +1,31 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: Cache the test servers and the linter
+        uses: actions/cache@v4
+        with:
+          path: ~/.cache/sluice-test
+          key: sluice-test-${{ runner.os }}-${{ hashFiles('.ci/run', 'go.mod', 'test/harness/*.go') }}
+      - run: bash .ci/run

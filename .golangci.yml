@@ -1,0 +1,59 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell # no locale: the prose is British, and Kafka's names are American
+    - nilerr
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    depguard:
+      rules:
+        small-cli:
+          files:
+            - $all
+            - "!$test"
+            - "!**/cmd/sluice-operator/**"
+            - "!**/cmd/kubectl-sluice/**"
+            - "!**/internal/operator/**"
+            - "!**/test/**"
+          deny:
+            - pkg: k8s.io/client-go
+              desc: the CLI must stay small and start quickly
+            - pkg: sigs.k8s.io/controller-runtime
+              desc: the CLI must stay small and start quickly
+        pure-planner:
+          files:
+            - "**/internal/plan/**"
+            - "**/internal/state/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - net/netip # only parses addresses
+          deny:
+            - pkg: net
+              desc: planning does no I/O
+            - pkg: os
+              desc: planning does no I/O
+            - pkg: github.com/twmb/franz-go
+              desc: planning knows no client or wire type
+  exclusions:
+    rules:
+      - linters: [errcheck]
+        text: Error return value of `(fmt\.Fprint(f|ln)?|.*\.Close)` is not checked
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

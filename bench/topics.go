@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/sluice-gitops/sluice/bench/estate"
+)
+
+// step is a piece of work that both sides do.
+type step struct {
+	title         string
+	sluice, floor string // each side's subcommand
+	warmUps, runs int    // warm-ups are run and checked, but not timed
+	revises       bool   // each run is of a new revision of the estate
+	maxRatio      float64
+}
+
+// topicSteps follow each other on one broker. Only a new broker can show creation.
+var topicSteps = []step{
+	{title: "Create everything", sluice: "apply", floor: "create", runs: 1, maxRatio: 1.5},
+	{title: "Verify, no drift", sluice: "verify", floor: "verify", warmUps: 5, runs: 11, maxRatio: 2.5},
+	{title: "Change one config on every topic", sluice: "apply", floor: "change", warmUps: 3, runs: 7, revises: true, maxRatio: 2.5},
+}
+
+const (
+	maxCLIMemory = 60 * mebibyte
+	// rest lets the broker finish what one run left it with before the next is timed.
+	rest = 500 * time.Millisecond
+)
+
+// side is sluice or the floor.
+type side struct {
+	name string
+	// command prepares a step, and returns the command line to time.
+	command func(s site, st step, e estate.Estate) ([]string, error)
+	samples map[step][]sample
+}
+
+func topicsScenario(ctx context.Context, b *bench) ([]row, error) {
+	floor := side{"floor", b.floorCommand, map[step][]sample{}}
+	sluice := side{"sluice", b.sluiceCommand, map[step][]sample{}}
+	sides := []side{floor, sluice}
+	if b.floorOnly {
+		sides = sides[:1]
+	}
+	for range b.rounds {
+		for _, side := range sides {
+			log.Printf("%s: starting a broker", side.name)
+			if err := onNewSite(ctx, func(s site) error { return b.runSteps(ctx, s, side) }); err != nil {
+				return nil, fmt.Errorf("%s: %w", side.name, err)
+			}
+		}
+		slices.Reverse(sides) // Neither side always goes first.
+	}
+
+	var rows []row
+	for _, st := range topicSteps {
+		rows = append(rows, row{
+			title: st.title, sluice: summarise(sluice.samples[st]), floor: summarise(floor.samples[st]),
+			maxRatio: st.maxRatio, maxMemory: maxCLIMemory,
+		})
+	}
+	return rows, nil
+}
+
+func (b *bench) runSteps(ctx context.Context, s site, side side) error {
+	e := estate.Estate{Size: b.topics}
+	for _, st := range topicSteps {
+		var times []time.Duration
+		for run := -st.warmUps; run < st.runs; run++ {
+			if st.revises {
+				e.Revision++
+			}
+			command, err := side.command(s, st, e)
+			if err != nil {
+				return err
+			}
+			time.Sleep(rest)
+			result, err := b.sample(ctx, s, command)
+			if err != nil {
+				return err
+			}
+			if err := checkEstate(ctx, s.kafka, e); err != nil {
+				return fmt.Errorf("after %q: %w", st.title, err)
+			}
+			if run >= 0 {
+				side.samples[st] = append(side.samples[st], result)
+				times = append(times, result.elapsed.Round(time.Millisecond))
+			}
+		}
+		log.Printf("%s: %s: %v; the last run sent %v", side.name, st.title, times, s.proxy.Counts())
+	}
+	return nil
+}
+
+func (b *bench) floorCommand(s site, st step, e estate.Estate) ([]string, error) {
+	return []string{
+		b.floor, "-broker", s.proxy.Bootstrap(), "-topics", strconv.Itoa(e.Size), "-revision", strconv.Itoa(e.Revision), st.floor,
+	}, nil
+}
+
+func (b *bench) sluiceCommand(s site, st step, e estate.Estate) ([]string, error) {
+	manifests, cluster, err := writeManifests(b.dir, s.proxy.Bootstrap(), e)
+	return []string{b.sluice, st.sluice, "-f", manifests, "-c", cluster}, err
+}

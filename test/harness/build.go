@@ -1,0 +1,41 @@
+package harness
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"testing"
+)
+
+const module = "github.com/sluice-gitops/sluice"
+
+// Build compiles a main package of this module, such as "cmd/sluice", into dir and returns the binary's path.
+func Build(ctx context.Context, pkg, dir string) (string, error) {
+	if errStartDir != nil {
+		return "", errStartDir
+	}
+	binary := filepath.Join(dir, path.Base(pkg))
+	_, err := output(ctx, startDir, "go", "build", "-o", binary, path.Join(module, pkg))
+	return binary, err
+}
+
+var binaries pool[string]
+
+// Binary returns the path of cmd/name, built once per test binary.
+// The cache of `go test` does not see those sources: run such tests with -count=1.
+func Binary(t testing.TB, name string) string {
+	t.Helper()
+	remove := func(binary string) { _ = os.RemoveAll(filepath.Dir(binary)) }
+	return binaries.get(t, name, func() (string, error) {
+		dir, err := os.MkdirTemp("", "sluice-test-bin-")
+		if err != nil {
+			return "", err
+		}
+		binary, err := Build(context.Background(), path.Join("cmd", name), dir)
+		if err != nil {
+			_ = os.RemoveAll(dir)
+		}
+		return binary, err
+	}, remove)
+}

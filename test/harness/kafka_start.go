@@ -1,0 +1,219 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// KafkaVersion is the Apache Kafka release to run: SLUICE_TEST_KAFKA_VERSION, else 4.4.0.
+func KafkaVersion() string { return cmp.Or(os.Getenv("SLUICE_TEST_KAFKA_VERSION"), "4.4.0") }
+
+func kafkaJars(ctx context.Context) (string, error) {
+	if err := java.find(); err != nil {
+		return "", err
+	}
+	version := KafkaVersion()
+	return cached(ctx, "kafka-"+version, func(dir string) error {
+		return fetchJars(ctx, dir,
+			artifact{"org.apache.kafka", "kafka_2.13", version},
+			artifact{"org.apache.kafka", "kafka-tools", version},
+			artifact{"org.apache.logging.log4j", "log4j-slf4j-impl", "2.25.5"})
+	})
+}
+
+const scramModule = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
+
+// listeners lists what every broker offers. Keys in settings follow "listener.name.<name>.".
+var listeners = []struct {
+	name     Listener
+	protocol string
+	settings map[string]string
+}{
+	{name: Plaintext, protocol: "PLAINTEXT"},
+	{name: SCRAM, protocol: "SASL_PLAINTEXT", settings: map[string]string{
+		"sasl.enabled.mechanisms":        "SCRAM-SHA-256,SCRAM-SHA-512",
+		"scram-sha-256.sasl.jaas.config": scramModule,
+		"scram-sha-512.sasl.jaas.config": scramModule,
+	}},
+}
+
+// logConfig keeps the log short, except for the line that says that the broker is up.
+const (
+	startedLine   = "Kafka Server started"
+	logConfigFile = "log4j2.properties"
+	logConfig     = `appender.err.type=Console
+appender.err.name=err
+appender.err.target=SYSTEM_ERR
+appender.err.layout.type=PatternLayout
+appender.err.layout.pattern=%d %p %m%n
+rootLogger.level=WARN
+rootLogger.appenderRef.err.ref=err
+logger.server.name=kafka.server.KafkaRaftServer
+logger.server.level=INFO
+`
+)
+
+var quickJVM = []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"}
+
+// start runs the brokers on addrs: one for the controller, then one per listener and broker.
+func (k *Kafka) start(ctx context.Context, addrs []string) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
+
+	// Starting with a letter, the ID cannot be taken for a flag.
+	k.ClusterID = base64.RawURLEncoding.EncodeToString([]byte(rand.Text()[:16]))
+	k.controller, addrs = addrs[0], addrs[1:]
+	k.addrs = map[Listener][]string{}
+	for _, l := range listeners {
+		k.addrs[l.name], addrs = addrs[:k.options.Brokers], addrs[k.options.Brokers:]
+	}
+	var err error
+	if k.dir, err = os.MkdirTemp("", "sluice-test-kafka-"); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(k.dir, logConfigFile), []byte(logConfig), 0o644); err != nil {
+		return err
+	}
+
+	for id := 1; id <= k.options.Brokers; id++ {
+		if err := k.startBroker(ctx, id); err != nil {
+			return err
+		}
+	}
+	// The log comes first: until it says so, a port may belong to another process.
+	for _, broker := range k.brokers {
+		err := broker.Await(ctx, func() error {
+			if !strings.Contains(broker.Log(), startedLine) {
+				return errors.New("a broker has not started")
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if k.client, err = kgo.NewClient(kgo.SeedBrokers(k.Addrs(Plaintext)...), kgo.DisableClientMetrics(),
+		kgo.MetadataMinAge(10*time.Millisecond)); err != nil {
+		return err
+	}
+	return poll(ctx, func() error { return k.checkMembers(ctx) })
+}
+
+func (k *Kafka) startBroker(ctx context.Context, id int) error {
+	var properties strings.Builder
+	settings := k.settings(id)
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		fmt.Fprintf(&properties, "%s=%s\n", key, strings.ReplaceAll(settings[key], `\`, `\\`))
+	}
+	base := filepath.Join(k.dir, fmt.Sprintf("broker-%d", id))
+	file := base + ".properties"
+	if err := os.WriteFile(file, []byte(properties.String()), 0o600); err != nil {
+		return err
+	}
+
+	admin := fmt.Sprintf("=[name=%s,password=%s]", AdminUser, AdminPassword)
+	if _, err := k.runTool(ctx, "kafka.tools.StorageTool", "format", "--cluster-id", k.ClusterID, "--config", file,
+		"--add-scram", "SCRAM-SHA-256"+admin, "--add-scram", "SCRAM-SHA-512"+admin); err != nil {
+		return err
+	}
+
+	tuning := quickJVM
+	if k.options.FullJIT {
+		tuning = nil
+	}
+	broker, err := StartProcess(exec.Command(java.name, k.javaArgs(tuning, "kafka.Kafka", file)...), base+".log")
+	if err == nil {
+		k.brokers = append(k.brokers, broker)
+	}
+	return err
+}
+
+// settings returns the settings of one broker. Broker 1 is also the controller.
+func (k *Kafka) settings(id int) map[string]string {
+	s := map[string]string{
+		"node.id":                    strconv.Itoa(id),
+		"broker.rack":                fmt.Sprintf("rack-%d", id),
+		"process.roles":              "broker",
+		"log.dirs":                   filepath.Join(k.dir, fmt.Sprintf("data-%d", id)),
+		"controller.quorum.voters":   "1@" + k.controller,
+		"controller.listener.names":  "CONTROLLER",
+		"inter.broker.listener.name": string(Plaintext),
+
+		// Internal topics that fit one broker, and groups that form at once.
+		"offsets.topic.num.partitions":             "1",
+		"offsets.topic.replication.factor":         "1",
+		"transaction.state.log.num.partitions":     "1",
+		"transaction.state.log.replication.factor": "1",
+		"transaction.state.log.min.isr":            "1",
+		"group.initial.rebalance.delay.ms":         "0",
+
+		// Thousands of partitions in little memory.
+		"log.index.size.max.bytes":       "4096",
+		"log.cleaner.dedupe.buffer.size": "2097152",
+
+		// Join quickly, and stay a member on an overloaded machine.
+		"broker.heartbeat.interval.ms": "500",
+		"broker.session.timeout.ms":    "60000",
+	}
+	var bound []string
+	protocols := []string{"CONTROLLER:PLAINTEXT"}
+	for _, l := range listeners {
+		bound = append(bound, fmt.Sprintf("%s://%s", l.name, k.addrs[l.name][id-1]))
+		protocols = append(protocols, fmt.Sprintf("%s:%s", l.name, l.protocol))
+		for key, value := range l.settings {
+			s["listener.name."+strings.ToLower(string(l.name))+"."+key] = value
+		}
+	}
+	if id == 1 {
+		s["process.roles"] = "broker,controller"
+		bound = append(bound, "CONTROLLER://"+k.controller)
+	}
+	s["listeners"] = strings.Join(bound, ",")
+	s["listener.security.protocol.map"] = strings.Join(protocols, ",")
+	if !k.options.NoAuthorizer {
+		s["authorizer.class.name"] = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
+		s["super.users"] = "User:ANONYMOUS;User:" + AdminUser
+	}
+	maps.Copy(s, k.options.Settings)
+	return s
+}
+
+// checkMembers fails until every broker knows all the others.
+func (k *Kafka) checkMembers(ctx context.Context) error {
+	for _, broker := range k.client.SeedBrokers() {
+		resp, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, broker)
+		if err != nil {
+			return err
+		}
+		if len(resp.Brokers) != k.options.Brokers {
+			return fmt.Errorf("%d of %d brokers have joined", len(resp.Brokers), k.options.Brokers)
+		}
+	}
+	return nil
+}
+
+func (k *Kafka) runTool(ctx context.Context, tool Tool, args ...string) (string, error) {
+	return output(ctx, k.dir, java.name, k.javaArgs(quickJVM, string(tool), args...)...)
+}
+
+func (k *Kafka) javaArgs(tuning []string, class string, args ...string) []string {
+	return slices.Concat(tuning, []string{
+		"-Xmx1g", "-XX:-UsePerfData", "-Dlog4j2.configurationFile=" + filepath.Join(k.dir, logConfigFile),
+		"-cp", filepath.Join(k.jars, "*"), class,
+	}, args)
+}
