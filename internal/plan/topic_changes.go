@@ -92,12 +92,8 @@ func (c CreateTopic) Check(live *state.Snapshot) error {
 	return nil
 }
 
-// Resize is a change of a topic's partition or replica count.
-type Resize struct {
-	Topic    string
-	ID       state.TopicID
-	From, To int32
-}
+// Resize is what the changes of a topic's partition or replica count share.
+type Resize state.Resize
 
 func (c Resize) Ask(q *state.Query) { q.Topic(state.TopicSpec{Name: c.Topic}) }
 

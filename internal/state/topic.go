@@ -74,3 +74,16 @@ type ConfigEdit struct {
 
 // CollisionKey is the same for names that Kafka refuses to hold side by side.
 func CollisionKey(topic string) string { return strings.ReplaceAll(topic, ".", "_") }
+
+// TopicRef names one incarnation of a topic.
+type TopicRef struct {
+	Name string
+	ID   TopicID
+}
+
+// Resize is a change of a topic's partition or replica count.
+type Resize struct {
+	Topic    string
+	ID       TopicID
+	From, To int32
+}

@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// Apply runs the plan's runnable steps, best effort, and never rolls back.
+// A step has Succeeded only once it has been read back.
+func (e *Engine) Apply(ctx context.Context, p *plan.Plan) plan.Results {
+	r := &run{Engine: e, results: p.Forecast(), failures: plan.NewFailures()}
+	for _, result := range r.results {
+		if result.Outcome.IsError() {
+			r.failures.Add(result.Step)
+		}
+	}
+	for _, phase := range e.phases() {
+		r.runPhase(ctx, phase)
+	}
+	r.readBack(ctx, r.accepted)
+	for i := range r.results {
+		if result := &r.results[i]; result.Outcome == plan.Run {
+			r.end(result, plan.Unsupported, "sluice has no way to carry this out")
+		}
+	}
+	return r.results
+}
+
+type run struct {
+	*Engine
+	results  plan.Results
+	failures *plan.Failures
+	accepted []sent // not yet read back
+}
+
+// sent is a step whose write has returned.
+type sent struct {
+	*plan.Result
+	err error
+}
+
+func (r *run) runPhase(ctx context.Context, p phase) {
+	batches := make([][]sent, len(p.writes))
+	due := false
+	for i := range r.results {
+		if result := &r.results[i]; result.Outcome == plan.Run {
+			if w := slices.IndexFunc(p.writes, func(w write) bool { return w.takes(result.Change) }); w >= 0 {
+				batches[w], due = append(batches[w], sent{Result: result}), true
+			}
+		}
+	}
+	if due && p.removes {
+		r.readBack(ctx, r.accepted)
+		r.accepted = nil
+	}
+
+	var wg sync.WaitGroup
+	for w := range batches {
+		batches[w] = slices.DeleteFunc(batches[w], func(s sent) bool { return r.skip(ctx, s.Result) })
+		if len(batches[w]) > 0 {
+			wg.Go(func() { r.send(ctx, p.writes[w], batches[w]) })
+		}
+	}
+	wg.Wait()
+
+	var uncertain []sent
+	for _, s := range slices.Concat(batches...) {
+		if _, open := errors.AsType[state.UncertainError](s.err); open {
+			uncertain = append(uncertain, s)
+		} else if s.err != nil {
+			r.end(s.Result, plan.Failed, s.err.Error())
+		} else {
+			r.accepted = append(r.accepted, s)
+		}
+	}
+	// The next phase has to know what it can build on.
+	r.readBack(ctx, uncertain)
+}
+
+// skip ends a step that must not run after what has happened so far.
+func (r *run) skip(ctx context.Context, result *plan.Result) bool {
+	why := r.failures.Blocking(result.Step)
+	if ctx.Err() != nil {
+		why = "the run was interrupted first"
+	}
+	if why != "" {
+		r.end(result, plan.Skipped, why)
+	}
+	return why != ""
+}
+
+func (r *run) send(ctx context.Context, w write, batch []sent) {
+	changes := make([]plan.Change, len(batch))
+	for i, s := range batch {
+		changes[i] = s.Change
+	}
+	r.Log.Info("applying", "action", changes[0].Action(), "changes", len(changes))
+	for i, err := range w.send(ctx, changes) {
+		batch[i].err = err
+	}
+}
+
+func (r *run) end(result *plan.Result, outcome plan.Outcome, message string) {
+	result.Outcome, result.Message = outcome, message
+	if outcome.IsError() {
+		r.failures.Add(result.Step)
+	}
+}

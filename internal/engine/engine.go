@@ -1,0 +1,59 @@
+// Package engine is the one way to change Kafka: observe, plan, apply in phases, read back.
+//
+// An Observer plans and has no way to write. An Engine also applies.
+package engine
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// Reader reads one service's objects.
+type Reader interface {
+	// Read fills in its own fields of the snapshot, leaving Unknown what it cannot read.
+	Read(ctx context.Context, q *state.Query, into *state.Snapshot)
+}
+
+// Observer reads from all services at once.
+type Observer []Reader
+
+// Observe reads what q names.
+func (o Observer) Observe(ctx context.Context, q *state.Query) *state.Snapshot {
+	live := &state.Snapshot{}
+	var wg sync.WaitGroup
+	for _, reader := range o {
+		wg.Go(func() { reader.Read(ctx, q, live) })
+	}
+	wg.Wait()
+	return live
+}
+
+// Plan reads what the claims concern, and plans them.
+func (o Observer) Plan(ctx context.Context, claims *state.Claims) *plan.Plan {
+	return plan.Build(claims, o.Observe(ctx, claims.Query()))
+}
+
+// Engine carries out plans.
+type Engine struct {
+	Observer
+	Kafka KafkaWriter
+	// Patience is how long read-back waits while no more writes come to show.
+	Patience time.Duration
+	Log      *slog.Logger
+}
+
+// KafkaWriter writes to Kafka. Like every writer, it returns one error per item,
+// in order, and a state.UncertainError where it does not know the outcome.
+type KafkaWriter interface {
+	CreateTopics(context.Context, []state.TopicSpec) []error
+	AlterTopicConfigs(context.Context, []state.ConfigEdit) []error
+	AddPartitions(context.Context, []state.Resize) []error
+	DeleteTopics(context.Context, []state.TopicRef) []error
+	CreateACLs(context.Context, []state.ACL) []error
+	DeleteACLs(context.Context, []state.ACL) []error
+}

@@ -1,0 +1,164 @@
+package kafka
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+const (
+	// headStart is how long a broker may take to answer before the next is asked too.
+	headStart = 500 * time.Millisecond
+	// readAttempts rides out a dropped connection without delaying a plain refusal for long.
+	readAttempts = 3
+)
+
+// Cluster is what a cluster says of itself.
+type Cluster struct {
+	ID      string
+	Brokers []Broker
+}
+
+// Broker is a live broker.
+type Broker struct {
+	ID      int32
+	Address string
+}
+
+// home is the broker that answers all reads. Brokers lag differently, so only
+// by staying with one, the first seed if it is up, does a run see its own
+// writes and those of the run before.
+type home struct {
+	broker  *kgo.Broker
+	address string
+}
+
+// Connect reaches a broker and signs in. Reads do so by themselves; calling it
+// first gives one clear error in place of many.
+func (r *Reader) Connect(ctx context.Context) (Cluster, error) {
+	ctx, cancel := context.WithTimeout(ctx, r.config.Timeout)
+	defer cancel()
+	_, err := withRetries(ctx, func() (kmsg.Response, error) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return nil, r.findHome(ctx)
+	})
+	return r.Cluster(), err
+}
+
+// Cluster returns what the cluster last said of itself.
+func (r *Reader) Cluster() Cluster {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.cluster
+}
+
+func (r *Reader) askHome(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
+	return withRetries(ctx, func() (kmsg.Response, error) {
+		h, err := r.currentHome(ctx)
+		if err != nil {
+			return nil, err
+		}
+		resp, err := h.broker.Request(ctx, req)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if err != nil && r.home == h {
+			r.home = nil
+		}
+		if metadata, ok := resp.(*kmsg.MetadataResponse); ok && err == nil {
+			r.cluster = clusterOf(metadata)
+		}
+		return resp, err
+	})
+}
+
+func withRetries(ctx context.Context, try func() (kmsg.Response, error)) (kmsg.Response, error) {
+	for attempt := 1; ; attempt++ {
+		resp, err := try()
+		if err == nil || attempt == readAttempts || SignInRefused(err) || !sleep(ctx, backoff(attempt)) {
+			return resp, err
+		}
+	}
+}
+
+func (r *Reader) currentHome(ctx context.Context) (*home, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.home != nil {
+		return r.home, nil
+	}
+	err := r.findHome(ctx)
+	return r.home, err
+}
+
+// findHome asks the seeds in order, then the brokers known from before. The caller holds mu.
+func (r *Reader) findHome(ctx context.Context) error {
+	var candidates []*home
+	for i, seed := range r.kgo.SeedBrokers() {
+		candidates = append(candidates, &home{seed, r.config.Seeds[i]})
+	}
+	for _, b := range r.cluster.Brokers {
+		if !slices.Contains(r.config.Seeds, b.Address) {
+			candidates = append(candidates, &home{r.kgo.Broker(int(b.ID)), b.Address})
+		}
+	}
+
+	type answer struct {
+		*home
+		metadata *kmsg.MetadataResponse
+		err      error
+	}
+	answers := make(chan answer, len(candidates))
+	failure := &ConnectError{}
+	for asked := 0; len(failure.Causes) < len(candidates); {
+		var next <-chan time.Time
+		if asked < len(candidates) {
+			go func(h *home) {
+				req := kmsg.NewPtrMetadataRequest()
+				req.Topics = []kmsg.MetadataRequestTopic{}
+				resp, err := req.RequestWith(ctx, h.broker)
+				answers <- answer{h, resp, err}
+			}(candidates[asked])
+			asked++
+			next = time.After(headStart)
+		}
+		select {
+		case <-next:
+		case <-ctx.Done():
+			r.home = nil
+			return &ConnectError{Causes: []error{fmt.Errorf("%s: %w", strings.Join(r.config.Seeds, ","), r.explainEnd(ctx))}}
+		case a := <-answers:
+			if a.err == nil {
+				r.home, r.cluster = a.home, clusterOf(a.metadata)
+				return nil
+			}
+			failure.Causes = append(failure.Causes, fmt.Errorf("%s: %w", a.address, r.explainTransport(ctx, a.err)))
+			if SignInRefused(a.err) {
+				candidates = candidates[:len(failure.Causes)] // every broker would say the same
+			}
+		}
+	}
+	r.home = nil
+	return failure
+}
+
+// address names the cluster in messages.
+func (r *Reader) address() string { return strings.Join(r.config.Seeds, ",") }
+
+func clusterOf(resp *kmsg.MetadataResponse) Cluster {
+	var c Cluster
+	if resp.ClusterID != nil {
+		c.ID = *resp.ClusterID
+	}
+	for _, b := range resp.Brokers {
+		c.Brokers = append(c.Brokers, Broker{b.NodeID, net.JoinHostPort(b.Host, strconv.Itoa(int(b.Port)))})
+	}
+	return c
+}

@@ -1,0 +1,160 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// CreateTopics creates the topics with their configs.
+func (c *Client) CreateTopics(ctx context.Context, topics []state.TopicSpec) []error {
+	// Kafka looks for colliding names only across requests, so later lookalikes go in later ones.
+	var rounds [][]int
+	seen := map[string]int{}
+	for i, t := range topics {
+		key := state.CollisionKey(t.Name)
+		if seen[key] == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		rounds[seen[key]] = append(rounds[seen[key]], i)
+		seen[key]++
+	}
+	w := write[int]{
+		records: func(i int) int { return 1 + int(topics[i].Partitions) + len(topics[i].Config) },
+		send:    func(ctx context.Context, at []int) ([]error, error) { return c.createTopics(ctx, topics, at) },
+	}
+	errs := make([]error, len(topics))
+	for _, round := range rounds {
+		for i, err := range w.run(ctx, round) {
+			errs[round[i]] = err
+		}
+	}
+	return errs
+}
+
+func (c *Client) createTopics(ctx context.Context, topics []state.TopicSpec, at []int) ([]error, error) {
+	req := kmsg.NewPtrCreateTopicsRequest()
+	req.TimeoutMillis = c.timeoutMillis()
+	for _, i := range at {
+		t := topics[i]
+		topic := kmsg.CreateTopicsRequestTopic{Topic: t.Name, NumPartitions: t.Partitions, ReplicationFactor: int16(cmp.Or(t.ReplicationFactor, -1))}
+		for _, key := range slices.Sorted(maps.Keys(t.Config)) {
+			topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: key, Value: new(t.Config[key])})
+		}
+		req.Topics = append(req.Topics, topic)
+	}
+	resp, err := req.RequestWith(ctx, c.routed())
+	if err != nil {
+		return nil, err
+	}
+	answers := make(map[string]error, len(at))
+	for _, t := range resp.Topics {
+		err := c.refusal(t.ErrorCode, t.ErrorMessage, onTopic("Create", t.Topic))
+		if errors.Is(err, kerr.TopicAlreadyExists) {
+			err = state.UncertainError{Err: err} // perhaps by our own retry
+		}
+		answers[t.Topic] = err
+	}
+	return inOrder(at, func(i int) string { return topics[i].Name }, answers), nil
+}
+
+// AlterTopicConfigs sends only the edited keys. The edits of one topic succeed or fail together.
+func (c *Client) AlterTopicConfigs(ctx context.Context, edits []state.ConfigEdit) []error {
+	type resource = kmsg.IncrementalAlterConfigsRequestResource
+	var resources []resource
+	index := map[string]int{}
+	for _, e := range edits {
+		if _, ok := index[e.Topic]; !ok {
+			index[e.Topic] = len(resources)
+			resources = append(resources, resource{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: e.Topic})
+		}
+		config := kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: e.Key, Op: kmsg.IncrementalAlterConfigOpDelete}
+		if !e.Unset {
+			config.Op, config.Value = kmsg.IncrementalAlterConfigOpSet, new(e.Value)
+		}
+		r := &resources[index[e.Topic]]
+		r.Configs = append(r.Configs, config)
+	}
+	byTopic := write[resource]{
+		records: func(r resource) int { return len(r.Configs) },
+		send: func(ctx context.Context, batch []resource) ([]error, error) {
+			req := kmsg.NewPtrIncrementalAlterConfigsRequest()
+			req.Resources = batch
+			resp, err := req.RequestWith(ctx, c.atHome())
+			if err != nil {
+				return nil, err
+			}
+			answers := make(map[string]error, len(batch))
+			for _, r := range resp.Resources {
+				answers[r.ResourceName] = c.refusal(r.ErrorCode, r.ErrorMessage, onTopic("AlterConfigs", r.ResourceName))
+			}
+			return inOrder(batch, func(r resource) string { return r.ResourceName }, answers), nil
+		},
+	}.run(ctx, resources)
+
+	errs := make([]error, len(edits))
+	for i, e := range edits {
+		errs[i] = byTopic[index[e.Topic]]
+	}
+	return errs
+}
+
+// AddPartitions grows each topic to its new total.
+func (c *Client) AddPartitions(ctx context.Context, resizes []state.Resize) []error {
+	return write[state.Resize]{
+		records: func(r state.Resize) int { return int(r.To - r.From) },
+		send: func(ctx context.Context, batch []state.Resize) ([]error, error) {
+			req := kmsg.NewPtrCreatePartitionsRequest()
+			req.TimeoutMillis = c.timeoutMillis()
+			for _, r := range batch {
+				req.Topics = append(req.Topics, kmsg.CreatePartitionsRequestTopic{Topic: r.Topic, Count: r.To})
+			}
+			resp, err := req.RequestWith(ctx, c.routed())
+			if err != nil {
+				return nil, err
+			}
+			answers := make(map[string]error, len(batch))
+			for _, t := range resp.Topics {
+				err := c.refusal(t.ErrorCode, t.ErrorMessage, onTopic("Alter", t.Topic))
+				if errors.Is(err, kerr.InvalidPartitions) && strings.Contains(err.Error(), "already has") {
+					err = state.UncertainError{Err: err} // perhaps by our own retry
+				}
+				answers[t.Topic] = err
+			}
+			return inOrder(batch, func(r state.Resize) string { return r.Topic }, answers), nil
+		},
+	}.run(ctx, resizes)
+}
+
+// DeleteTopics deletes by ID, so that a newer topic of the same name stays. One that is gone counts as deleted.
+func (c *Client) DeleteTopics(ctx context.Context, topics []state.TopicRef) []error {
+	return write[state.TopicRef]{send: func(ctx context.Context, batch []state.TopicRef) ([]error, error) {
+		req := kmsg.NewPtrDeleteTopicsRequest()
+		req.TimeoutMillis = c.timeoutMillis()
+		names := make(map[state.TopicID]string, len(batch))
+		for _, t := range batch {
+			names[t.ID] = t.Name
+			req.Topics = append(req.Topics, kmsg.DeleteTopicsRequestTopic{TopicID: t.ID})
+		}
+		resp, err := req.RequestWith(ctx, c.routed())
+		if err != nil {
+			return nil, err
+		}
+		answers := make(map[state.TopicID]error, len(batch))
+		for _, t := range resp.Topics {
+			if t.ErrorCode == kerr.UnknownTopicID.Code {
+				t.ErrorCode = 0
+			}
+			answers[t.TopicID] = c.refusal(t.ErrorCode, t.ErrorMessage, onTopic("Delete", names[t.TopicID]))
+		}
+		return inOrder(batch, func(t state.TopicRef) state.TopicID { return t.ID }, answers), nil
+	}}.run(ctx, topics)
+}
