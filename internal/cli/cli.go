@@ -1,0 +1,113 @@
+// Package cli is sluice's command line: flags in, the engine's results and an exit code out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sluice-gitops/sluice/internal/report"
+	"github.com/sluice-gitops/sluice/internal/version"
+)
+
+// exitCode is the process's result.
+type exitCode int
+
+const (
+	exitOK exitCode = iota
+	exitDrift
+	exitError
+	exitBlocked
+)
+
+// Main runs the process's command line, and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
+
+// Run runs one command line, and returns its exit code.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, print: &report.Printer{
+		Out: stdout, Err: stderr, Colour: report.Colourful(stdout), ErrColour: report.Colourful(stderr),
+	}}
+	a.level.level.Set(slog.LevelWarn)
+	a.log = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: &a.level.level}))
+
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if err := root.ExecuteContext(ctx); err != nil {
+		a.recoverFormat(args)
+		a.print.Failure(err)
+		return int(exitError)
+	}
+	return int(a.exit)
+}
+
+// app is what all commands share.
+type app struct {
+	stdin io.Reader
+	print *report.Printer
+	log   *slog.Logger
+	level logLevel
+	// exit is set by a command that has printed its result.
+	exit exitCode
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sluice",
+		Short: "Change control for Apache Kafka",
+		Long: `sluice compares YAML manifests with a Kafka cluster, shows what would change,
+holds risky changes for approval and applies the rest.
+
+Exit codes: 0 fine; 1 drift (verify); 2 an error; 3 apply waits for approval.`,
+		Example:       "  sluice apply -f examples/shop --sandbox\n  sluice diff -f manifests -c cluster.yaml",
+		Version:       version.Get().Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().VarP(&a.print.Format, "output", "o", "output format: human, json or yaml")
+	root.PersistentFlags().Var(&a.level, "log-level", "what to log on stderr: error, warn, info or debug")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
+	})
+	root.AddCommand(a.validateCommand(), a.diffCommand(), a.verifyCommand(), a.applyCommand(), a.sandboxCommand(), a.versionCommand())
+	return root
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  sluice version -o json",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return a.print.Document(version.Get()) },
+	}
+}
+
+// group is a command that only holds others. Unlike cobra's own, it fails on a wrong one.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+		return errors.New("name what to do (see " + cmd.CommandPath() + " --help)")
+	}}
+	var examples []string
+	for _, sub := range commands {
+		examples = append(examples, sub.Example)
+	}
+	cmd.Example = strings.Join(examples, "\n")
+	cmd.AddCommand(commands...)
+	return cmd
+}

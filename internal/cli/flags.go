@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// inputFlags say which manifests to load.
+type inputFlags struct {
+	paths      []string
+	recursive  bool
+	allowEmpty bool
+}
+
+func (f *inputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.paths, "filename", "f", nil, "manifests: a `path` to a file or folder, or - for stdin (repeatable)")
+	flags.BoolVarP(&f.recursive, "recursive", "R", false, "also read subfolders")
+	flags.BoolVar(&f.allowEmpty, "allow-empty", false, "accept input without any resource")
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) > 0:
+			return fmt.Errorf("unexpected argument %q: put -f before each file or folder", args[0])
+		case len(f.paths) == 0:
+			return errors.New("no manifests given: name a file or folder with -f")
+		}
+		return nil
+	}
+}
+
+// clusterFlags say which cluster is meant.
+type clusterFlags struct {
+	paths []string
+	name  string
+}
+
+func (f *clusterFlags) register(flags *pflag.FlagSet) {
+	flags.StringArrayVarP(&f.paths, "cluster-config-file", "c", nil, "KafkaCluster manifests: a `path` to a file or folder (repeatable)")
+	flags.StringVar(&f.name, "cluster", "", "the `name` of the cluster to use, where there are several")
+}
+
+// connectFlags say which cluster to reach, and how.
+type connectFlags struct {
+	clusterFlags
+	sandbox bool
+	timeout timeout
+}
+
+func (f *connectFlags) register(flags *pflag.FlagSet) {
+	f.clusterFlags.register(flags)
+	f.timeout = timeout(30 * time.Second)
+	flags.BoolVar(&f.sandbox, "sandbox", false, "use a local simulator in place of a real cluster")
+	flags.Var(&f.timeout, "timeout", "how long a server may stay silent, or take to show a write")
+}
+
+// timeout is a duration above zero.
+type timeout time.Duration
+
+func (t *timeout) Set(text string) error {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < 100*time.Millisecond || d > 24*time.Hour {
+		return errors.New("write a duration from 100ms to 24h, such as 30s")
+	}
+	*t = timeout(d)
+	return nil
+}
+
+func (t *timeout) String() string { return time.Duration(*t).String() }
+func (*timeout) Type() string     { return "duration" }
+
+// logLevel is the flag behind the logger.
+type logLevel struct{ level slog.LevelVar }
+
+func (l *logLevel) Set(text string) error {
+	if l.level.UnmarshalText([]byte(text)) != nil {
+		return errors.New("write error, warn, info or debug")
+	}
+	return nil
+}
+
+func (l *logLevel) String() string { return strings.ToLower(l.level.Level().String()) }
+func (*logLevel) Type() string     { return "level" }
+
+// recoverFormat finds -o where parsing stopped before it, so that a usage error comes in that format too.
+func (a *app) recoverFormat(args []string) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	flags.SetOutput(io.Discard)
+	flags.VarP(&a.print.Format, "output", "o", "")
+	_ = flags.Parse(args) // the first error is the one to report
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/report"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	return a.planCommand(&request{}, func() report.Kind { return report.Diff }, &cobra.Command{
+		Use:   "diff -f PATH",
+		Short: "Show what apply would change",
+		Long: `Show what apply would change, and change nothing.
+Exits 0 whatever it lists, and 2 if something could not be read.`,
+		Example: "  sluice diff -f manifests -c cluster.yaml",
+	})
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	return a.planCommand(&request{}, func() report.Kind { return report.Verify }, &cobra.Command{
+		Use:   "verify -f PATH",
+		Short: "Fail if the cluster differs from the manifests",
+		Long: `Compare the cluster with the manifests, and change nothing.
+Exits 1 on drift, except that of ObserveOnly resources, and 2 if something could not be read.`,
+		Example: "  sluice verify -f manifests -c cluster.yaml -o json",
+	})
+}
+
+func (a *app) applyCommand() *cobra.Command {
+	var (
+		req    request
+		dryRun bool
+	)
+	kind := func() report.Kind {
+		if dryRun {
+			return report.DryRun
+		}
+		return report.Apply
+	}
+	cmd := a.planCommand(&req, kind, &cobra.Command{
+		Use:   "apply -f PATH",
+		Short: "Make the cluster match the manifests",
+		Long: `Make the cluster match the manifests, and read each change back.
+A risky change runs only with the flag of its own gate; the rest runs regardless.
+Exits 2 if a change did not succeed, and 3 if changes only wait for approval.`,
+		Example: "  sluice apply -f manifests -c cluster.yaml\n  sluice apply -f manifests -c cluster.yaml --allow-destructive --dry-run",
+	})
+	flags := cmd.Flags()
+	flags.BoolVar(&dryRun, "dry-run", false, "show what would happen with these flags, and change nothing")
+	flags.BoolVar(&req.consent.Destructive, "allow-destructive", false, "open the Destructive gate, as for more partitions")
+	flags.BoolVar(&req.consent.Delete, "allow-delete", false, "open the Delete gate")
+	flags.BoolVar(&req.consent.Prune, "prune", false, "open the Prune gate: remove in-scope access that no manifest declares")
+	return cmd
+}
+
+// planCommand completes a command that plans. kind is asked once the flags are parsed.
+func (a *app) planCommand(req *request, kind func() report.Kind, cmd *cobra.Command) *cobra.Command {
+	req.input.register(cmd)
+	req.connect.register(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.plan(cmd.Context(), *req, kind()) }
+	return cmd
+}
+
+var errInterrupted = errors.New("interrupted; nothing was changed")
+
+func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err error) {
+	req.writes = kind == report.Apply
+	s, err := a.open(ctx, req)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.close()) }()
+
+	p := s.Observer.Plan(ctx, s.claims)
+	if ctx.Err() != nil {
+		return errInterrupted
+	}
+	run := report.Run{Kind: kind, Cluster: s.cluster, Sandbox: req.connect.sandbox, Plan: p, Problems: s.problems}
+	if req.writes {
+		a.print.Forewarn(p)
+		run.Results = s.Engine.Apply(ctx, p)
+	} else {
+		run.Results = p.Forecast()
+	}
+	a.exit = exitCodeOf(run)
+	return a.print.Run(run)
+}
+
+func exitCodeOf(run report.Run) exitCode {
+	switch {
+	case run.Plan.Incomplete():
+		return exitError
+	case run.Kind == report.Verify && run.Plan.Drifted():
+		return exitDrift
+	case run.Kind != report.Apply:
+		return exitOK
+	}
+	code := exitOK
+	for _, result := range run.Results {
+		if result.Outcome.IsError() {
+			return exitError
+		}
+		if result.Outcome == plan.Blocked {
+			code = exitBlocked
+		}
+	}
+	return code
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// session is a run's claims, and its connection to their cluster.
+type session struct {
+	*connection
+	cluster  string
+	claims   *state.Claims
+	problems diag.Problems // warnings and notes
+}
+
+// request is what a command that plans was asked for.
+type request struct {
+	input   inputFlags
+	connect connectFlags
+	consent state.Consent
+	writes  bool
+}
+
+// open loads the manifests and connects to their cluster.
+func (a *app) open(ctx context.Context, req request) (*session, error) {
+	if err := checkStdin(req.input, req.connect.clusterFlags); err != nil {
+		return nil, err
+	}
+	l := &loading{app: a}
+	known := l.clusters(req.connect.clusterFlags)
+	clustersOK := !l.failed()
+
+	// Where only one cluster can be meant, connecting goes on while the manifests load.
+	var early *dialing
+	if name := soleChoice(req.connect.name, known); name != "" && clustersOK && !req.connect.sandbox {
+		early = a.dial(ctx, known[name], req)
+	}
+
+	set := l.load(req.input.paths, req.input.recursive)
+	l.requireResources(req.input, len(set.Resources))
+	groups := l.byCluster(set.Resources, req.connect.name, req.input.allowEmpty)
+	names := slices.Sorted(maps.Keys(groups))
+
+	s := &session{}
+	if req.connect.sandbox {
+		s.cluster = cmp.Or(strings.Join(names, ","), "sandbox")
+		resources := set.Resources
+		if req.connect.name != "" {
+			resources = groups[req.connect.name]
+		}
+		s.claims = l.compile(resources, known, req.consent)
+	} else {
+		s.cluster, s.claims = soleChoice(req.connect.name, known), &state.Claims{}
+		for _, name := range names {
+			if clustersOK {
+				l.requireCluster(name, groups[name], known)
+			}
+			s.cluster, s.claims = name, l.compile(groups[name], known, req.consent)
+		}
+		l.requireOneCluster(req.connect, names, s.cluster, set.Clusters)
+	}
+	if early != nil {
+		l.problems = append(l.problems, early.problems...)
+	}
+	if err := l.finish(); err != nil {
+		early.abandon()
+		return nil, err
+	}
+	s.problems = l.problems
+
+	var err error
+	switch {
+	case req.connect.sandbox:
+		s.connection, err = a.dialSandbox(ctx, req)
+	case early != nil:
+		s.connection, err = early.wait()
+	default:
+		s.connection, err = a.dial(ctx, known[s.cluster], req).wait()
+	}
+	return s, err
+}
+
+// soleChoice returns the cluster that is meant whatever the manifests say, or "".
+func soleChoice(flag string, known clusters) string {
+	if flag == "" && len(known) == 1 {
+		return known.names()[0]
+	}
+	if known[flag] == nil {
+		return ""
+	}
+	return flag
+}
+
+func (l *loading) requireOneCluster(f connectFlags, named []string, chosen string, inManifests []clusterDoc) {
+	switch {
+	case len(f.paths) == 0 && len(inManifests) > 0:
+		l.fail("no cluster given: a KafkaCluster in -f is only validated; to use it, pass -c %s", inManifests[0].File)
+	case len(f.paths) == 0:
+		l.fail("no cluster given: pass a KafkaCluster file with -c, or try the simulator with --sandbox")
+	case len(named) > 1:
+		l.fail("the manifests name several clusters (%s): choose one with --cluster", strings.Join(named, ", "))
+	case chosen == "" && !l.failed():
+		l.fail("-c has several clusters: choose one with --cluster")
+	}
+}

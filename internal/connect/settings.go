@@ -1,0 +1,54 @@
+// Package connect turns a KafkaCluster into clients and an engine, for the CLI and the operator alike.
+package connect
+
+import (
+	"log/slog"
+	"strings"
+	"time"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/kafka"
+)
+
+// Settings say how to reach a cluster's services. They hold secrets: never print them.
+type Settings struct {
+	Kafka kafka.Config
+}
+
+// Options are what a runtime adds to Settings.
+type Options struct {
+	// Timeout is how long a server may stay silent, and how long a write may take to show.
+	Timeout time.Duration
+	Log     *slog.Logger
+}
+
+// Resolver returns the value that a Ref names. Its errors never hold the value.
+type Resolver func(api.Ref) (string, error)
+
+// FromSpec resolves a valid spec. Its problems have a field, and no position.
+func FromSpec(spec api.ClusterSpec, resolve Resolver) (Settings, diag.Problems) {
+	r := &resolution{resolve: resolve}
+	var s Settings
+	for seed := range strings.SplitSeq(spec.BootstrapServers, ",") {
+		if seed = strings.TrimSpace(seed); seed != "" {
+			s.Kafka.Seeds = append(s.Kafka.Seeds, seed)
+		}
+	}
+	r.signIn(&s.Kafka, spec.Auth)
+	return s, r.problems
+}
+
+// resolution gathers every problem of a spec's Refs.
+type resolution struct {
+	resolve  Resolver
+	problems diag.Problems
+}
+
+func (r *resolution) value(field string, ref api.Ref) string {
+	value, err := r.resolve(ref)
+	if err != nil {
+		r.problems = append(r.problems, diag.Problem{Field: field, Message: err.Error()})
+	}
+	return value
+}
