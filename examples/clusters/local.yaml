@@ -1,0 +1,9 @@
+# A broker on this computer, without sign-in:
+#   sluice diff -f examples/shop -c examples/clusters/local.yaml
+apiVersion: gitops.monedula.dev/v1alpha1
+kind: KafkaCluster
+metadata:
+  name: shop
+  namespace: shop
+spec:
+  bootstrapServers: localhost:9092
