@@ -13,7 +13,7 @@ import (
 // Colourful reports whether w is a terminal whose user has not turned colours off.
 func Colourful(w io.Writer) bool {
 	f, ok := w.(*os.File)
-	return ok && colourWanted() && term.IsTerminal(int(f.Fd())) //nolint:gosec // a descriptor fits an int
+	return ok && colourWanted() && term.IsTerminal(int(f.Fd()))
 }
 
 func colourWanted() bool { return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" }

@@ -83,7 +83,7 @@ func (s *store) unlock() error { return s.lock.Unlock() }
 // prepare makes the folder, or checks that this version of sluice can read it.
 func (s *store) prepare() error {
 	path := filepath.Join(s.dir, formatFile)
-	text, err := os.ReadFile(path) //nolint:gosec // a fixed name in the user's own cache
+	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := s.create(path); err != nil {
 			return noFolder(err)

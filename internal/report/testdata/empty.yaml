@@ -1,0 +1,5 @@
+kind: VerifyOutput
+cluster: prod
+changes: []
+unknown: []
+warnings: []
