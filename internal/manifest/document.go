@@ -63,11 +63,16 @@ func (l *documentLoader) parse() bool {
 			l.root, err = parseYAML(l.document.text)
 		}
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+		if err = checkShape(l.root); err != nil {
+			l.fail(1, "", err.Error())
+		}
+	case meantAsJSON(l.document.text):
+		l.problems = append(l.problems, jsonProblem(l.document.Position, l.document.text))
+	default:
 		line, message := explainYAML(l.document.text, err)
 		l.fail(line, "", message)
-	} else if err = checkShape(l.root); err != nil {
-		l.fail(1, "", err.Error())
 	}
 	return err == nil
 }
@@ -126,7 +131,7 @@ func (l *documentLoader) object(n *yaml.Node, h header) {
 		return
 	}
 	t, problems := h.classify()
-	d := decoder{root: n}
+	d := decoder{root: n, path: make([]step, 0, 6)}
 	d.locate(problems)
 	resource := ""
 	if t != nil {

@@ -47,6 +47,11 @@ func opensJSON(text []byte) bool {
 	return len(text) > 0 && (text[0] == '{' || text[0] == '[')
 }
 
+// meantAsJSON tells broken JSON from broken YAML in flow style by its quoted first key.
+func meantAsJSON(text []byte) bool {
+	return opensJSON(text) && bytes.HasPrefix(bytes.TrimLeft(text, jsonSpace+"[{"), []byte(`"`))
+}
+
 // jsonProblem checks the text again, since a Decoder's offsets leave out white space.
 func jsonProblem(at diag.Position, text []byte) diag.Problem {
 	text = bytes.TrimRight(text, jsonSpace)

@@ -96,6 +96,8 @@ func adviceFor(fault, line string) string {
 		return `quote a value that starts with * or &, as in "*"`
 	case fault == "found character that cannot start any token":
 		return "quote a value that starts with @, % or `"
+	case fault == "could not find expected ':'":
+		return `expected "key: value", with a space after the colon`
 	case fault == "found unexpected end of stream":
 		return "a quote is never closed"
 	case fault == "mapping values are not allowed in this context":

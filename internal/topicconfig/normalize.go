@@ -120,7 +120,7 @@ func (c config) word(text string) (string, error) {
 	if c.words == nil || slices.Contains(c.words, text) {
 		return text, nil
 	}
-	return "", fmt.Errorf("Kafka does not take %.60q; %s", text, suggest.Hint(text, c.words)) //nolint:staticcheck // Kafka is a name
+	return "", fmt.Errorf("unknown value %.60q; %s", text, suggest.Hint(text, c.words))
 }
 
 func (c config) list(text string) (string, error) {

@@ -114,7 +114,7 @@ func (c *checker) configKey(field, key string) {
 		c.errorf(field, "%.60q is not a config key; write one such as retention.ms", key)
 	case slices.ContainsFunc(vendorPrefixes, vendors):
 	default:
-		advice := "the broker will refuse it unless it knows better"
+		advice := "check that your brokers have it"
 		if nearest, ok := suggest.Nearest(key, topicconfig.Keys()); ok {
 			advice = fmt.Sprintf("did you mean %q?", nearest)
 		}
