@@ -1,6 +1,10 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // KafkaCluster says how to reach a Kafka cluster, and sets the rules for its resources.
 type KafkaCluster struct {
@@ -14,39 +18,26 @@ type KafkaCluster struct {
 type ClusterSpec struct {
 	// Brokers to start from, as comma-separated host:port.
 	BootstrapServers string `json:"bootstrapServers"`
+	// TLS to the brokers.
+	TLS *TLS `json:"tls,omitempty"`
 	// How sluice signs in to Kafka.
 	Auth *ClusterAuth `json:"auth,omitempty"`
+	// The registry that holds the topics' schemas.
+	SchemaRegistry *SchemaRegistry `json:"schemaRegistry,omitempty"`
+	// Confluent's role-based access control.
+	Authorization *Authorization `json:"authorization,omitempty"`
 	// Values for topics that do not set their own.
 	Defaults *ClusterDefaults `json:"defaults,omitempty"`
 	// Which namespaces may declare what. The operator enforces it; the CLI warns.
 	Tenancy *Tenancy `json:"tenancy,omitempty"`
 }
 
-// ClusterAuth is a way to sign in to Kafka.
-type ClusterAuth struct {
-	// The sign-in mechanism. Default None.
-	Mechanism AuthMechanism `json:"mechanism,omitempty"`
-	// The user name and password.
-	SCRAM *Login `json:"scram,omitempty"`
-}
-
-// AuthMechanism is a sign-in mechanism.
-// +kubebuilder:validation:Enum=None;SCRAM-SHA-256;SCRAM-SHA-512
-type AuthMechanism string
-
-// The sign-in mechanisms.
-const (
-	AuthNone        AuthMechanism = "None"
-	AuthSCRAMSHA256 AuthMechanism = "SCRAM-SHA-256"
-	AuthSCRAMSHA512 AuthMechanism = "SCRAM-SHA-512"
-)
-
-// Login is a user name and its password.
-type Login struct {
-	// The user name.
-	Username Ref `json:"username"`
-	// The password.
-	Password Ref `json:"password"`
+// Uses reports whether topics' access goes to the backend.
+func (s *ClusterSpec) Uses(backend AccessBackend) bool {
+	if s.Authorization == nil || len(s.Authorization.AccessBackends) == 0 {
+		return backend == BackendACL
+	}
+	return slices.Contains(s.Authorization.AccessBackends, backend)
 }
 
 // ClusterDefaults holds values for topics that do not set their own.

@@ -19,4 +19,7 @@ const (
 	KindCluster      Kind = "KafkaCluster"
 	KindTopic        Kind = "KafkaTopic"
 	KindAccessPolicy Kind = "KafkaAccessPolicy"
+	KindQuota        Kind = "KafkaQuota"
+	KindUser         Kind = "KafkaUser"
+	KindRoleBinding  Kind = "KafkaRoleBinding"
 )

@@ -42,6 +42,8 @@ type TopicSpec struct {
 	UnsetConfig []string `json:"unsetConfig,omitempty"`
 	// Who may produce and consume.
 	Access *TopicAccess `json:"access,omitempty"`
+	// The topic's schemas in the registry.
+	Schema *TopicSchema `json:"schema,omitempty"`
 	// Fields that someone else owns.
 	Drift *DriftRules `json:"drift,omitempty"`
 	// In the operator, consent to removing in-scope access that nobody declares.

@@ -1,0 +1,112 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// KafkaQuota declares the limits of one client entity.
+type KafkaQuota struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec QuotaSpec `json:"spec"`
+}
+
+// ResourceKind implements Resource.
+func (*KafkaQuota) ResourceKind() Kind { return KindQuota }
+
+// Common implements Resource.
+func (q *KafkaQuota) Common() *CommonSpec { return &q.Spec.CommonSpec }
+
+// QuotaSpec is the spec of a KafkaQuota.
+type QuotaSpec struct {
+	CommonSpec `json:",inline"`
+
+	// Whom the limits apply to. Immutable.
+	Entity QuotaEntity `json:"entity"`
+	// All the entity's limits: one that is not listed is removed, behind the Destructive gate.
+	Limits QuotaLimits `json:"limits"`
+}
+
+// QuotaEntity is a user, a client ID, both together, or an IP address alone.
+type QuotaEntity struct {
+	// A user, written User:name.
+	User string `json:"user,omitempty"`
+	// Every user that has no quota of its own.
+	UserDefault bool `json:"userDefault,omitempty"`
+	// A client ID.
+	ClientID string `json:"clientId,omitempty"`
+	// Every client ID that has no quota of its own.
+	ClientIDDefault bool `json:"clientIdDefault,omitempty"`
+	// An IP address.
+	IP string `json:"ip,omitempty"`
+	// Every IP address that has no quota of its own.
+	IPDefault bool `json:"ipDefault,omitempty"`
+}
+
+// QuotaLimits are limits per broker. Each is above zero.
+type QuotaLimits struct {
+	// Bytes written per second.
+	// +kubebuilder:validation:Minimum=1
+	ProducerByteRate *int64 `json:"producerByteRate,omitempty"`
+	// Bytes read per second.
+	// +kubebuilder:validation:Minimum=1
+	ConsumerByteRate *int64 `json:"consumerByteRate,omitempty"`
+	// Percent of one request thread's time.
+	RequestPercentage *float64 `json:"requestPercentage,omitempty"`
+	// Partitions created or deleted per second.
+	ControllerMutationRate *float64 `json:"controllerMutationRate,omitempty"`
+	// Connections opened per second. The only limit of an IP entity.
+	// +kubebuilder:validation:Minimum=1
+	ConnectionCreationRate *int32 `json:"connectionCreationRate,omitempty"`
+}
+
+// Limit is a field name of QuotaLimits.
+type Limit string
+
+// The limits.
+const (
+	ProducerByteRate       Limit = "producerByteRate"
+	ConsumerByteRate       Limit = "consumerByteRate"
+	RequestPercentage      Limit = "requestPercentage"
+	ControllerMutationRate Limit = "controllerMutationRate"
+	ConnectionCreationRate Limit = "connectionCreationRate"
+)
+
+// Values returns the limits that are set, as Kafka stores them.
+func (l QuotaLimits) Values() map[Limit]float64 {
+	values := map[Limit]float64{}
+	putLimit(values, ProducerByteRate, l.ProducerByteRate)
+	putLimit(values, ConsumerByteRate, l.ConsumerByteRate)
+	putLimit(values, RequestPercentage, l.RequestPercentage)
+	putLimit(values, ControllerMutationRate, l.ControllerMutationRate)
+	putLimit(values, ConnectionCreationRate, l.ConnectionCreationRate)
+	return values
+}
+
+// LimitsOf is the reverse of Values. It leaves out limits that it has no field for.
+func LimitsOf(values map[Limit]float64) QuotaLimits {
+	return QuotaLimits{
+		ProducerByteRate:       getLimit[int64](values, ProducerByteRate),
+		ConsumerByteRate:       getLimit[int64](values, ConsumerByteRate),
+		RequestPercentage:      getLimit[float64](values, RequestPercentage),
+		ControllerMutationRate: getLimit[float64](values, ControllerMutationRate),
+		ConnectionCreationRate: getLimit[int32](values, ConnectionCreationRate),
+	}
+}
+
+func putLimit[N int32 | int64 | float64](values map[Limit]float64, limit Limit, n *N) {
+	if n != nil {
+		values[limit] = float64(*n)
+	}
+}
+
+func getLimit[N int32 | int64 | float64](values map[Limit]float64, limit Limit) *N {
+	value, set := values[limit]
+	if !set {
+		return nil
+	}
+	n := N(value)
+	if value > 0 && n < 0 {
+		n = -(n + 1) // Kafka's largest whole number rounds up as a float, and wraps around
+	}
+	return &n
+}

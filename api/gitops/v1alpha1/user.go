@@ -1,0 +1,72 @@
+package v1alpha1
+
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// KafkaUser declares a SCRAM credential.
+type KafkaUser struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec UserSpec `json:"spec"`
+}
+
+// ResourceKind implements Resource.
+func (*KafkaUser) ResourceKind() Kind { return KindUser }
+
+// Common implements Resource.
+func (u *KafkaUser) Common() *CommonSpec { return &u.Spec.CommonSpec }
+
+// Username returns the user's name in Kafka.
+func (u *KafkaUser) Username() string { return cmp.Or(u.Spec.Username, u.Name) }
+
+// Mechanism returns the user's mechanism, with its default.
+func (u *KafkaUser) Mechanism() SCRAMMechanism { return cmp.Or(u.Spec.Mechanism, SCRAMSHA512) }
+
+// UserSpec is the spec of a KafkaUser.
+type UserSpec struct {
+	CommonSpec `json:",inline"`
+
+	// The name in Kafka, without User:. Default metadata.name. Immutable.
+	Username string `json:"username,omitempty"`
+	// Default SCRAM-SHA-512.
+	Mechanism SCRAMMechanism `json:"mechanism,omitempty"`
+	// Rounds of hashing. Compared only when set; a new credential gets 4096.
+	// +kubebuilder:validation:Minimum=4096
+	// +kubebuilder:validation:Maximum=16384
+	Iterations *int32 `json:"iterations,omitempty"`
+	// Where the password comes from. It is read only when the credential is written.
+	Password Password `json:"password"`
+	// What deleting the resource from Kubernetes does to the credential. Default Delete.
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// The bounds of UserSpec.Iterations.
+const (
+	MinIterations = 4096
+	MaxIterations = 16384
+)
+
+// Password is either a reference or a request to generate one.
+type Password struct {
+	// Where the password is kept. Not inline.
+	ValueFrom *ValueSource `json:"valueFrom,omitempty"`
+	// Write {} to have the operator make the Secret <name>-kafka-credentials.
+	Generate *Generate `json:"generate,omitempty"`
+}
+
+// Generate asks for a generated password.
+type Generate struct{}
+
+// SCRAMMechanism is the hash of a SCRAM credential.
+// +kubebuilder:validation:Enum=SCRAM-SHA-256;SCRAM-SHA-512
+type SCRAMMechanism string
+
+// The SCRAM mechanisms.
+const (
+	SCRAMSHA256 SCRAMMechanism = "SCRAM-SHA-256"
+	SCRAMSHA512 SCRAMMechanism = "SCRAM-SHA-512"
+)
