@@ -38,6 +38,8 @@ func (c clusters) spec(name string) api.ClusterSpec {
 type loading struct {
 	*app
 	problems diag.Problems
+	// offline is set where nothing will be planned, so that the sources of both runtimes are fine.
+	offline bool
 }
 
 func (l *loading) fail(format string, args ...any) {
@@ -56,8 +58,11 @@ func (l *loading) finish() error {
 		return repeated
 	})
 	l.problems.Sort()
+	if err := l.problems.Err(); err != nil {
+		return err
+	}
 	l.print.Notices(l.problems)
-	return l.problems.Err()
+	return nil
 }
 
 func (l *loading) load(paths []string, recursive bool) *manifest.Set {
@@ -133,10 +138,11 @@ func (l *loading) requireCluster(name string, resources []resourceDoc, known clu
 func (l *loading) compile(resources []resourceDoc, known clusters, consent state.Consent) *state.Claims {
 	var c compile.Compiler
 	for _, doc := range resources {
-		c.Cluster = known.spec(doc.Object.Common().ClusterRef.Name)
+		cluster := doc.Object.Common().ClusterRef.Name
+		c.Cluster, c.Values = known.spec(cluster), values{manifest: doc.Source, cluster: known[cluster], offline: l.offline}
 		owner := compile.NewOwner(doc.Object)
 		owner.Source, owner.Consent = state.Source{Position: doc.Position, Locate: doc.Locate}, consent
-		c.Add(doc.Object, owner)
+		l.problems = append(l.problems, c.Add(doc.Object, owner)...)
 		for _, breach := range validate.Tenancy(c.Cluster.Tenancy, doc.Object) {
 			l.problems = append(l.problems, owner.Problem(diag.Warning, breach.Field, breach.Message))
 		}

@@ -54,6 +54,8 @@ Exits 2 if a change did not succeed, and 3 if changes only wait for approval.`,
 	flags.BoolVar(&req.consent.Destructive, "allow-destructive", false, "open the Destructive gate, as for more partitions")
 	flags.BoolVar(&req.consent.Delete, "allow-delete", false, "open the Delete gate")
 	flags.BoolVar(&req.consent.Prune, "prune", false, "open the Prune gate: remove in-scope access that no manifest declares")
+	flags.BoolVar(&req.rotate.all, "rotate-passwords", false, "write the password of every declared user again")
+	flags.StringArrayVar(&req.rotate.names, "rotate-password", nil, "write the password of the user with this `name` again (repeatable)")
 	return cmd
 }
 

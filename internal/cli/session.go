@@ -24,6 +24,7 @@ type request struct {
 	input   inputFlags
 	connect connectFlags
 	consent state.Consent
+	rotate  rotation
 	writes  bool
 }
 
@@ -65,6 +66,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 		}
 		l.requireOneCluster(req.connect, names, s.cluster, set.Clusters)
 	}
+	l.rotate(req.rotate, s.claims.Users)
 	if early != nil {
 		l.problems = append(l.problems, early.problems...)
 	}

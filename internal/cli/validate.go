@@ -31,7 +31,7 @@ func (a *app) validate(input inputFlags, cluster clusterFlags) error {
 	if err := checkStdin(input, cluster); err != nil {
 		return err
 	}
-	l := &loading{app: a}
+	l := &loading{app: a, offline: true}
 	known := l.clusters(cluster)
 	checkRefs := len(known) > 0 && !l.failed()
 	set := l.load(input.paths, input.recursive)

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
@@ -31,7 +32,12 @@ func (p Party) String() string {
 // Duplicates finds the claims on an object that an earlier resource claims too.
 // Shared objects have no duplicates.
 func Duplicates(c *state.Claims) []Clash {
-	return duplicates(c.Topics, func(t state.TopicSpec) string { return "topic " + t.Name })
+	return slices.Concat(
+		duplicates(c.Topics, func(t state.TopicSpec) string { return "topic " + t.Name }),
+		duplicates(c.Quotas, func(q state.Quota) string { return "the quota of " + q.Entity.String() }),
+		duplicates(c.Users, func(u state.UserSpec) string { return "user " + u.Name }),
+		subjectDuplicates(c.Subjects),
+	)
 }
 
 func duplicates[V any](claims []state.Claim[V], identity func(V) string) []Clash {

@@ -3,31 +3,54 @@ package compile
 
 import (
 	"cmp"
+	"errors"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
 // Compiler gathers the claims on one Kafka cluster.
 type Compiler struct {
+	// Cluster and Values are those of the resource to be added next.
 	Cluster api.ClusterSpec
+	Values  Values
 	Claims  state.Claims
 }
+
+// Values reads what a resource refers to, as its runtime allows. Its errors never hold a secret.
+type Values interface {
+	// Schema returns a schema's text, or ErrElsewhere.
+	Schema(api.Ref) (string, error)
+	// Password is not called until the password is about to be written.
+	Password(*api.KafkaUser) (string, error)
+}
+
+// ErrElsewhere says that a value has a source of the other runtime, and that this is no fault.
+var ErrElsewhere = errors.New("its source is not available here")
 
 // NewOwner returns r as an active owner that consents to nothing.
 func NewOwner(r api.Resource) *state.Owner {
 	return &state.Owner{ResourceID: state.IDOf(r), Mode: r.Common().Mode(), Standing: state.Active}
 }
 
-// Add compiles one resource. It takes invalid ones too, whose claims can still protect.
-func (c *Compiler) Add(r api.Resource, owner *state.Owner) {
+// Add compiles one resource, and returns what only shows in doing so, such as a schema that
+// does not parse. It takes invalid resources too, whose claims can still protect.
+func (c *Compiler) Add(r api.Resource, owner *state.Owner) diag.Problems {
 	c.Claims.Owners = append(c.Claims.Owners, owner)
 	switch r := r.(type) {
 	case *api.KafkaTopic:
-		c.topic(r, owner)
+		return c.topic(r, owner)
 	case *api.KafkaAccessPolicy:
 		c.accessPolicy(r, owner)
+	case *api.KafkaQuota:
+		c.quota(r, owner)
+	case *api.KafkaUser:
+		c.user(r, owner)
+	case *api.KafkaRoleBinding:
+		return c.roleBinding(r, owner)
 	}
+	return nil
 }
 
 func pattern(t api.ResourceType, name string, patternType api.PatternType) state.Pattern {

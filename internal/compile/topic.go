@@ -2,11 +2,12 @@ package compile
 
 import (
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/state"
 	"github.com/sluice-gitops/sluice/internal/topicconfig"
 )
 
-func (c *Compiler) topic(t *api.KafkaTopic, owner *state.Owner) {
+func (c *Compiler) topic(t *api.KafkaTopic, owner *state.Owner) diag.Problems {
 	want := state.TopicSpec{
 		Name:              t.TopicName(),
 		Partitions:        t.Spec.Partitions,
@@ -24,14 +25,19 @@ func (c *Compiler) topic(t *api.KafkaTopic, owner *state.Owner) {
 	if t.Spec.Drift != nil {
 		want.Ignore = t.Spec.Drift.IgnoreFields
 	}
-	field := "metadata.name"
-	if t.Spec.TopicName != "" {
-		field = "spec.topicName"
-	}
-	c.Claims.Topics = append(c.Claims.Topics, state.Claim[state.TopicSpec]{Owner: owner, Want: want, Field: field})
-	if t.Spec.Access != nil {
+	c.Claims.Topics = append(c.Claims.Topics, state.Claim[state.TopicSpec]{Owner: owner, Want: want, Field: nameField(t.Spec.TopicName, "spec.topicName")})
+
+	var problems diag.Problems
+	if t.Spec.Access != nil && c.Cluster.Uses(api.BackendACL) {
 		c.topicACLs(want.Name, t.Spec.Access, owner)
 	}
+	if t.Spec.Access != nil && c.Cluster.Uses(api.BackendRBAC) {
+		problems = c.topicBindings(t, owner)
+	}
+	if t.Spec.Schema != nil {
+		problems = append(problems, c.subjects(t, owner)...)
+	}
+	return problems
 }
 
 func (c *Compiler) replicationFactor(spec api.TopicSpec) int32 {

@@ -3,14 +3,20 @@ package connect
 import (
 	"github.com/sluice-gitops/sluice/internal/engine"
 	"github.com/sluice-gitops/sluice/internal/kafka"
+	"github.com/sluice-gitops/sluice/internal/rest"
 )
 
 // Services are the clients of one cluster. Making them connects to nothing yet.
 type Services struct {
-	Kafka    *kafka.Reader
+	Kafka *kafka.Reader
+	// Registry and MDS are nil where the cluster has none.
+	Registry *registryReader
+	MDS      *mdsReader
 	Observer engine.Observer
 	// Engine is nil where the services were opened read-only.
 	Engine *engine.Engine
+
+	closers []func()
 }
 
 // ReadOnly returns clients that cannot write.
@@ -19,7 +25,7 @@ func ReadOnly(s Settings, o Options) (*Services, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Services{Kafka: reader, Observer: engine.Observer{reader}}, nil
+	return open(s, o, reader, nil), nil
 }
 
 // ReadWrite returns clients with an engine.
@@ -28,18 +34,32 @@ func ReadWrite(s Settings, o Options) (*Services, error) {
 	if err != nil {
 		return nil, err
 	}
-	observer := engine.Observer{client.Reader}
-	return &Services{
-		Kafka: client.Reader, Observer: observer,
-		Engine: &engine.Engine{Observer: observer, Kafka: client, Patience: o.Timeout, Log: o.Log},
-	}, nil
+	services := open(s, o, client.Reader, &engine.Engine{Kafka: client, Clients: client, Patience: o.Timeout, Log: o.Log})
+	services.Engine.Observer = services.Observer
+	return services, nil
+}
+
+func open(s Settings, o Options, reader *kafka.Reader, e *engine.Engine) *Services {
+	services := &Services{Kafka: reader, Observer: engine.Observer{reader}, Engine: e, closers: []func(){reader.Close}}
+	services.openRegistry(s, o)
+	services.openMDS(s, o)
+	return services
 }
 
 // Close drops all connections.
-func (s *Services) Close() { s.Kafka.Close() }
+func (s *Services) Close() {
+	for _, drop := range s.closers {
+		drop()
+	}
+}
 
 func (s Settings) kafka(o Options) kafka.Config {
 	config := s.Kafka
+	config.Timeout, config.Log = o.Timeout, o.Log
+	return config
+}
+
+func (o Options) rest(config rest.Config) rest.Config {
 	config.Timeout, config.Log = o.Timeout, o.Log
 	return config
 }

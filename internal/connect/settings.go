@@ -9,11 +9,15 @@ import (
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/kafka"
+	"github.com/sluice-gitops/sluice/internal/rest"
 )
 
 // Settings say how to reach a cluster's services. They hold secrets: never print them.
 type Settings struct {
 	Kafka kafka.Config
+	// Registry and MDS are nil where the cluster has none.
+	Registry, MDS *rest.Config
+	MDSClusters   api.MDSClusters
 }
 
 // Options are what a runtime adds to Settings.

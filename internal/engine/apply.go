@@ -19,8 +19,10 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan) plan.Results {
 			r.failures.Add(result.Step)
 		}
 	}
-	for _, phase := range e.phases() {
-		r.runPhase(ctx, phase)
+	r.checkPasswords()
+	writes := e.writes()
+	for p := range phases {
+		r.runPhase(ctx, p, slices.DeleteFunc(slices.Clone(writes), func(w write) bool { return w.phase != p }))
 	}
 	r.readBack(ctx, r.accepted)
 	for i := range r.results {
@@ -44,17 +46,17 @@ type sent struct {
 	err error
 }
 
-func (r *run) runPhase(ctx context.Context, p phase) {
-	batches := make([][]sent, len(p.writes))
+func (r *run) runPhase(ctx context.Context, p phase, writes []write) {
+	batches := make([][]sent, len(writes))
 	due := false
 	for i := range r.results {
 		if result := &r.results[i]; result.Outcome == plan.Run {
-			if w := slices.IndexFunc(p.writes, func(w write) bool { return w.takes(result.Change) }); w >= 0 {
+			if w := slices.IndexFunc(writes, func(w write) bool { return w.takes(result.Change) }); w >= 0 {
 				batches[w], due = append(batches[w], sent{Result: result}), true
 			}
 		}
 	}
-	if due && p.removes {
+	if due && p >= removeAccess {
 		r.readBack(ctx, r.accepted)
 		r.accepted = nil
 	}
@@ -63,7 +65,7 @@ func (r *run) runPhase(ctx context.Context, p phase) {
 	for w := range batches {
 		batches[w] = slices.DeleteFunc(batches[w], func(s sent) bool { return r.skip(ctx, s.Result) })
 		if len(batches[w]) > 0 {
-			wg.Go(func() { r.send(ctx, p.writes[w], batches[w]) })
+			wg.Go(func() { r.send(ctx, writes[w], batches[w]) })
 		}
 	}
 	wg.Wait()

@@ -41,19 +41,12 @@ func (o Observer) Plan(ctx context.Context, claims *state.Claims) *plan.Plan {
 // Engine carries out plans.
 type Engine struct {
 	Observer
-	Kafka KafkaWriter
+	// A writer may be nil where the cluster lacks the service.
+	Kafka    KafkaWriter
+	Clients  ClientWriter
+	Registry RegistryWriter
+	MDS      MDSWriter
 	// Patience is how long read-back waits while no more writes come to show.
 	Patience time.Duration
 	Log      *slog.Logger
-}
-
-// KafkaWriter writes to Kafka. Like every writer, it returns one error per item,
-// in order, and a state.UncertainError where it does not know the outcome.
-type KafkaWriter interface {
-	CreateTopics(context.Context, []state.TopicSpec) []error
-	AlterTopicConfigs(context.Context, []state.ConfigEdit) []error
-	AddPartitions(context.Context, []state.Resize) []error
-	DeleteTopics(context.Context, []state.TopicRef) []error
-	CreateACLs(context.Context, []state.ACL) []error
-	DeleteACLs(context.Context, []state.ACL) []error
 }

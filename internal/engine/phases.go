@@ -2,48 +2,36 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sluice-gitops/sluice/internal/plan"
-	"github.com/sluice-gitops/sluice/internal/state"
 )
 
-// phase is a set of writes that run side by side.
-type phase struct {
-	writes []write
-	// removes makes the phase wait until all earlier writes have been read back.
-	removes bool
-}
+// phase is a set of writes that run side by side, after those of earlier phases.
+type phase int
 
-// phases lists every write in the order it runs. A new kind of change gets its line here.
-func (e *Engine) phases() []phase {
-	k := e.Kafka
-	return []phase{
-		{writes: []write{
-			batch(KafkaWriter.CreateTopics, k, func(c plan.CreateTopic) state.TopicSpec { return c.Topic }),
-			batch(KafkaWriter.AlterTopicConfigs, k, func(c plan.UpdateTopicConfig) state.ConfigEdit { return c.Edit }),
-			batch(KafkaWriter.AddPartitions, k, func(c plan.IncreasePartitions) state.Resize { return state.Resize(c.Resize) }),
-		}},
-		{writes: []write{
-			batch(KafkaWriter.CreateACLs, k, func(c plan.CreateACL) state.ACL { return c.ACL }),
-		}},
-		{removes: true, writes: []write{
-			batch(KafkaWriter.DeleteACLs, k, func(c plan.DeleteACL) state.ACL { return c.ACL }),
-		}},
-		{removes: true, writes: []write{
-			batch(KafkaWriter.DeleteTopics, k, func(c plan.DeleteTopic) state.TopicRef { return state.TopicRef{Name: c.Name, ID: c.Topic.ID} }),
-		}},
-	}
-}
+const (
+	createObjects phase = iota
+	grantAccess
+	registerSchemas
+	// From here on, a phase waits until all earlier writes have been read back.
+	removeAccess
+	deleteTopics
+	deleteSubjects
+	phases
+)
 
-// write carries out all changes of one type.
+// write carries out the changes of one type.
 type write struct {
+	phase phase
 	takes func(plan.Change) bool
 	send  func(context.Context, []plan.Change) []error
 }
 
-// batch joins a type of change to a writer's method. The writer may be nil while no such change is planned.
-func batch[W any, C plan.Change, Item any](method func(W, context.Context, []Item) []error, writer W, item func(C) Item) write {
+// batch joins a type of change to a writer's method.
+func batch[C plan.Change, Item any](p phase, method func(context.Context, []Item) []error, item func(C) Item) write {
 	return write{
+		phase: p,
 		takes: func(c plan.Change) bool {
 			_, ok := c.(C)
 			return ok
@@ -53,7 +41,20 @@ func batch[W any, C plan.Change, Item any](method func(W, context.Context, []Ite
 			for i, c := range changes {
 				items[i] = item(c.(C))
 			}
-			return method(writer, ctx, items)
+			return method(ctx, items)
 		},
 	}
+}
+
+// only narrows a write to some actions of its type.
+func (w write) only(actions ...plan.Action) write {
+	takes := w.takes
+	w.takes = func(c plan.Change) bool { return takes(c) && slices.Contains(actions, c.Action()) }
+	return w
+}
+
+// writes lists what the engine's writers can do. Each returns one error per item,
+// in order, and a state.UncertainError where it does not know the outcome.
+func (e *Engine) writes() []write {
+	return slices.Concat(kafkaWrites(e.Kafka), clientWrites(e.Clients), registryWrites(e.Registry), mdsWrites(e.MDS))
 }

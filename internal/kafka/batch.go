@@ -115,6 +115,24 @@ func (w write[T]) sendUnthrottled(ctx context.Context, items []T) (errs []error,
 	return errs, lost
 }
 
+// inGroups writes the items that share a key as one, and gives each its group's error.
+func inGroups[T any, K comparable](ctx context.Context, items []T, key func(T) K, w write[[]T]) []error {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		if _, seen := index[key(item)]; !seen {
+			index[key(item)], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key(item)]] = append(groups[index[key(item)]], item)
+	}
+	byGroup := w.run(ctx, groups)
+	errs := make([]error, len(items))
+	for i, item := range items {
+		errs[i] = byGroup[index[key(item)]]
+	}
+	return errs
+}
+
 func repeat(err error, n int) []error { return slices.Repeat([]error{err}, n) }
 
 // inOrder puts answers, which come in any order, into the order of the items.

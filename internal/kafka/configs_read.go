@@ -13,8 +13,6 @@ import (
 	"github.com/sluice-gitops/sluice/internal/topicconfig"
 )
 
-const retentionKey = "retention.ms"
-
 type configReadings = state.Readings[string, map[string]state.ConfigEntry]
 
 // readConfigs asks only for the queried keys, and for synonyms only where they are needed.
@@ -116,9 +114,9 @@ func inMillis(brokerKey, value string) *string {
 func (r *Reader) addInheritedRetention(ctx context.Context, readings configReadings) {
 	inherited := sync.OnceValue(func() *string { return r.brokerRetention(ctx) })
 	for _, reading := range readings {
-		if entry := reading.Value[retentionKey]; entry.Override && entry.Inherited == nil {
+		if entry := reading.Value[topicconfig.RetentionMs]; entry.Override && entry.Inherited == nil {
 			entry.Inherited = inherited()
-			reading.Value[retentionKey] = entry
+			reading.Value[topicconfig.RetentionMs] = entry
 		}
 	}
 }

@@ -92,6 +92,7 @@ func (r *Reader) Close() { r.kgo.Close() }
 
 var readRequests = []kmsg.Key{
 	kmsg.Metadata, kmsg.DescribeConfigs, kmsg.DescribeACLs, kmsg.ListPartitionReassignments,
+	kmsg.DescribeClientQuotas, kmsg.DescribeUserSCRAMCredentials, kmsg.DescribeCluster,
 }
 
 // sendFunc is one way to get a request to a broker.

@@ -68,26 +68,13 @@ func (c *Client) createTopics(ctx context.Context, topics []state.TopicSpec, at 
 
 // AlterTopicConfigs sends only the edited keys. The edits of one topic succeed or fail together.
 func (c *Client) AlterTopicConfigs(ctx context.Context, edits []state.ConfigEdit) []error {
-	type resource = kmsg.IncrementalAlterConfigsRequestResource
-	var resources []resource
-	index := map[string]int{}
-	for _, e := range edits {
-		if _, ok := index[e.Topic]; !ok {
-			index[e.Topic] = len(resources)
-			resources = append(resources, resource{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: e.Topic})
-		}
-		config := kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: e.Key, Op: kmsg.IncrementalAlterConfigOpDelete}
-		if !e.Unset {
-			config.Op, config.Value = kmsg.IncrementalAlterConfigOpSet, new(e.Value)
-		}
-		r := &resources[index[e.Topic]]
-		r.Configs = append(r.Configs, config)
-	}
-	byTopic := write[resource]{
-		records: func(r resource) int { return len(r.Configs) },
-		send: func(ctx context.Context, batch []resource) ([]error, error) {
+	return inGroups(ctx, edits, func(e state.ConfigEdit) string { return e.Topic }, write[[]state.ConfigEdit]{
+		records: func(group []state.ConfigEdit) int { return len(group) },
+		send: func(ctx context.Context, batch [][]state.ConfigEdit) ([]error, error) {
 			req := kmsg.NewPtrIncrementalAlterConfigsRequest()
-			req.Resources = batch
+			for _, group := range batch {
+				req.Resources = append(req.Resources, configResource(group))
+			}
 			resp, err := req.RequestWith(ctx, c.atHome())
 			if err != nil {
 				return nil, err
@@ -96,15 +83,21 @@ func (c *Client) AlterTopicConfigs(ctx context.Context, edits []state.ConfigEdit
 			for _, r := range resp.Resources {
 				answers[r.ResourceName] = c.refusal(r.ErrorCode, r.ErrorMessage, onTopic("AlterConfigs", r.ResourceName))
 			}
-			return inOrder(batch, func(r resource) string { return r.ResourceName }, answers), nil
+			return inOrder(batch, func(group []state.ConfigEdit) string { return group[0].Topic }, answers), nil
 		},
-	}.run(ctx, resources)
+	})
+}
 
-	errs := make([]error, len(edits))
-	for i, e := range edits {
-		errs[i] = byTopic[index[e.Topic]]
+func configResource(edits []state.ConfigEdit) kmsg.IncrementalAlterConfigsRequestResource {
+	resource := kmsg.IncrementalAlterConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: edits[0].Topic}
+	for _, e := range edits {
+		config := kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: e.Key, Op: kmsg.IncrementalAlterConfigOpDelete}
+		if !e.Unset {
+			config.Op, config.Value = kmsg.IncrementalAlterConfigOpSet, new(e.Value)
+		}
+		resource.Configs = append(resource.Configs, config)
 	}
-	return errs
+	return resource
 }
 
 // AddPartitions grows each topic to its new total.

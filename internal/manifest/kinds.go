@@ -18,6 +18,9 @@ var kinds = map[api.Kind]reflect.Type{
 	api.KindCluster:      reflect.TypeFor[api.KafkaCluster](),
 	api.KindTopic:        reflect.TypeFor[api.KafkaTopic](),
 	api.KindAccessPolicy: reflect.TypeFor[api.KafkaAccessPolicy](),
+	api.KindQuota:        reflect.TypeFor[api.KafkaQuota](),
+	api.KindUser:         reflect.TypeFor[api.KafkaUser](),
+	api.KindRoleBinding:  reflect.TypeFor[api.KafkaRoleBinding](),
 }
 
 // otherProjects are the domains of API groups whose kinds have names like ours.

@@ -31,7 +31,7 @@ func (b *builder) acls(claims []state.Claim[state.ACL]) {
 				step.hold(Rejected, other.String()+" denies the same access: remove one of the two")
 			}
 		},
-		remove: func(acl state.ACL, gate state.Gate, _ *state.Owner) Change { return DeleteACL{acl, gate} },
+		remove: func(acl state.ACL, gate state.Gate) Change { return DeleteACL{acl, gate} },
 	}.plan(claims)
 
 	if noAuthorizer {

@@ -14,40 +14,6 @@ type Change interface {
 	Check(live *state.Snapshot) error
 }
 
-// Action names a kind of change.
-type Action string
-
-// The actions.
-const (
-	ActionCreateTopic             Action = "CreateTopic"
-	ActionUpdateTopicConfig       Action = "UpdateTopicConfig"
-	ActionIncreasePartitions      Action = "IncreasePartitions"
-	ActionDecreasePartitions      Action = "Rejected"
-	ActionUpdateReplicationFactor Action = "UpdateReplicationFactor"
-	ActionDeleteTopic             Action = "DeleteTopic"
-	ActionCreateACL               Action = "CreateAcl"
-	ActionDeleteACL               Action = "DeleteAcl"
-)
-
-// Family is a kind of Kafka object.
-type Family int
-
-// The families.
-const (
-	Topics Family = iota
-	ACLs
-)
-
-// Family returns the kind of object that the action changes.
-func (a Action) Family() Family {
-	switch a {
-	case ActionCreateACL, ActionDeleteACL:
-		return ACLs
-	default:
-		return Topics
-	}
-}
-
 // Risk is how much harm a change can do.
 type Risk struct {
 	Level  Level

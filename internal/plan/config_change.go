@@ -32,7 +32,7 @@ func (c UpdateTopicConfig) Risk() Risk {
 	key := c.Edit.Key
 	to, known := c.to()
 	if c.From == nil || !known {
-		if key == "retention.ms" || key == "retention.bytes" || key == "cleanup.policy" {
+		if key == topicconfig.RetentionMs || key == topicconfig.RetentionBytes || key == topicconfig.CleanupPolicy {
 			return Risk{High, "one of the two values could not be read, so Kafka may discard records that it keeps today"}
 		}
 		return Risk{}

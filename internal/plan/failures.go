@@ -15,6 +15,8 @@ type Failures struct {
 	creations  map[*state.Owner]*Step // the same, by owner
 	grants     map[*state.Owner]*Step
 	principals map[string][]*Step // failed ACLs
+	roles      map[string]*Step   // failed bindings, by principal
+	subjects   map[string]*Step
 	deletions  map[*state.Owner]*Step
 }
 
@@ -23,6 +25,7 @@ func NewFailures() *Failures {
 	return &Failures{
 		topics: map[string]*Step{}, creations: map[*state.Owner]*Step{}, grants: map[*state.Owner]*Step{},
 		principals: map[string][]*Step{}, deletions: map[*state.Owner]*Step{},
+		roles: map[string]*Step{}, subjects: map[string]*Step{},
 	}
 }
 
@@ -33,6 +36,11 @@ func (f *Failures) Add(step *Step) {
 		f.topics[c.Topic.Name], f.creations[step.Owner()] = step, step
 	case CreateACL:
 		f.principals[c.ACL.Principal] = append(f.principals[c.ACL.Principal], step)
+	case AddRoleBinding:
+		f.roles[c.Binding.Principal] = step
+	}
+	if step.Change.Action().Family() == Subjects {
+		f.subjects[step.Change.Describe().Target] = step
 	}
 	for _, owner := range step.Owners {
 		switch gate := step.Change.Gate(); {
@@ -62,6 +70,9 @@ func (f *Failures) Blocking(step *Step) string {
 	default:
 		if failed = f.missingTopic(step); failed != nil {
 			return "topic " + failed.Change.Describe().Target + " was not created"
+		}
+		if step.Change.Action() == ActionRegisterSchema && f.subjects[step.Change.Describe().Target] != nil {
+			return "the subject's compatibility level was not set"
 		}
 	}
 	return ""
@@ -95,6 +106,9 @@ func (f *Failures) replacement(step *Step) *Step {
 }
 
 func (f *Failures) overlappingGrant(step *Step) *Step {
+	if c, ok := step.Change.(RemoveRoleBinding); ok {
+		return f.roles[c.Binding.Principal]
+	}
 	c, ok := step.Change.(DeleteACL)
 	if !ok {
 		return nil

@@ -33,10 +33,8 @@ type sharing[G grant[G, S], S scope] struct {
 	family   Family
 	readings state.Readings[S, []G]
 	create   func(G, []*state.Owner)
-	remove   func(G, state.Gate, *state.Owner) Change
+	remove   func(G, state.Gate) Change
 }
-
-func (f Family) grants() bool { return f == ACLs }
 
 // scopeClaims are the claims on one scope.
 type scopeClaims[G comparable] struct {
@@ -131,10 +129,10 @@ func (s sharing[G, S]) planDeletion(g G, declaring []*state.Owner) {
 	releasing := filter(leaving, s.releases)
 	switch {
 	case len(keepers) == 0:
-		s.add(s.remove(g, state.Delete, releasing[0]), releasing...)
+		s.add(s.remove(g, state.Delete), releasing...)
 	case len(releasing) == 0 && len(leaving) == len(declaring):
 		// Nobody may remove it yet: show what waits at the gate.
-		s.add(s.remove(g, state.Delete, leaving[0]), leaving...)
+		s.add(s.remove(g, state.Delete), leaving...)
 	default:
 		for _, owner := range releasing {
 			s.Cleanups[owner].retain(s.family, keepers)
@@ -147,23 +145,27 @@ func (s sharing[G, S]) planPrune(g G, covering []*state.Owner) {
 	if len(owners) == 0 {
 		return
 	}
-	step := s.add(s.remove(g, state.Prune, owners[0]), owners...)
+	step := s.add(s.remove(g, state.Prune), owners...)
+	if step.Verdict == ReportOnly {
+		return
+	}
 	for _, other := range covering {
-		if why := objection(other); why != "" && other != step.Owner() {
-			step.hold(PruneDisabled, other.String()+" covers it too, and "+why)
+		// Without its own consent, the resource hears only of objections that consent would not lift.
+		if why := objection(other, step.Verdict == Run); why != "" && other != step.Owner() {
+			step.Verdict, step.Reason = PruneDisabled, other.String()+" covers it too, and "+why
 			return
 		}
 	}
 }
 
 // objection says why a covering resource stands in the way of pruning.
-func objection(owner *state.Owner) string {
+func objection(owner *state.Owner, needsConsent bool) string {
 	switch {
 	case owner.Standing == state.Protecting:
 		return "cannot consent to pruning in its present state"
 	case owner.Mode != api.Enforce:
 		return "is " + string(owner.Mode)
-	case !owner.Consent.Opens(state.Prune):
+	case needsConsent && !owner.Consent.Opens(state.Prune):
 		return "does not consent to pruning"
 	}
 	return ""

@@ -12,7 +12,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/topicconfig"
 )
 
-const minISRKey = "min.insync.replicas"
+const minISRKey = topicconfig.MinInsyncReplicas
 
 var errHidden = errors.New("the broker withholds its value: list the key in drift.ignoreFields")
 
@@ -90,6 +90,9 @@ func (b *builder) topicLayout(c state.Claim[state.TopicSpec], live state.Topic) 
 	if replicas {
 		resize.From, resize.To = live.Replicas.Usual, want.ReplicationFactor
 		step := b.add(UpdateReplicationFactor{resize}, c.Owner)
+		if step.Verdict == Blocked {
+			step.Warnings = append(step.Warnings, "once approved it is Unsupported, as it needs a partition reassignment")
+		}
 		b.warnOfBrokers(step, want.ReplicationFactor)
 		warnOfMinISR(step, want.Config[minISRKey], want.ReplicationFactor)
 	}

@@ -9,9 +9,13 @@ type Claim[V any] struct {
 
 // Claims is everything declared for one Kafka cluster.
 type Claims struct {
-	Owners []*Owner
-	Topics []Claim[TopicSpec]
-	ACLs   []Claim[ACL]
+	Owners   []*Owner
+	Topics   []Claim[TopicSpec]
+	ACLs     []Claim[ACL]
+	Subjects []Claim[SubjectSpec]
+	Quotas   []Claim[Quota]
+	Users    []Claim[UserSpec]
+	Bindings []Claim[Binding]
 }
 
 // Query returns what has to be read to plan these claims, and no more.
@@ -19,6 +23,10 @@ func (c *Claims) Query() *Query {
 	q := NewQuery()
 	ask(c.Topics, q.Topic)
 	ask(c.ACLs, q.ACL)
+	ask(c.Subjects, q.Subject)
+	ask(c.Quotas, q.Quota)
+	ask(c.Users, q.User)
+	ask(c.Bindings, q.Binding)
 	return q
 }
 

@@ -16,8 +16,12 @@ func (s Set[K]) Has(k K) bool {
 
 // Query lists the objects to read into a Snapshot.
 type Query struct {
-	Topics map[string]TopicQuery
-	ACLs   Set[ACLScope]
+	Topics   map[string]TopicQuery
+	ACLs     Set[ACLScope]
+	Subjects map[string]SubjectQuery
+	Quotas   Set[Entity]
+	Users    Set[string]
+	Bindings Set[BindingScope]
 	// ReadBack marks a query that only looks for written values, so that
 	// readers skip what only planning needs.
 	ReadBack bool
@@ -35,7 +39,10 @@ type TopicQuery struct {
 
 // NewQuery returns a query for nothing.
 func NewQuery() *Query {
-	return &Query{Topics: map[string]TopicQuery{}, ACLs: Set[ACLScope]{}}
+	return &Query{
+		Topics: map[string]TopicQuery{}, ACLs: Set[ACLScope]{}, Subjects: map[string]SubjectQuery{},
+		Quotas: Set[Entity]{}, Users: Set[string]{}, Bindings: Set[BindingScope]{},
+	}
 }
 
 // Topic asks for what t declares.
@@ -55,3 +62,12 @@ func (q *Query) Topic(t TopicSpec) {
 
 // ACL asks for every ACL in a's scope.
 func (q *Query) ACL(a ACL) { q.ACLs.Add(a.Scope()) }
+
+// Quota asks for all limits of the quota's entity.
+func (q *Query) Quota(quota Quota) { q.Quotas.Add(quota.Entity) }
+
+// User asks for all credentials of u.
+func (q *Query) User(u UserSpec) { q.Users.Add(u.Name) }
+
+// Binding asks for every binding in b's scope.
+func (q *Query) Binding(b Binding) { q.Bindings.Add(b.Scope()) }

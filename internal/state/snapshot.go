@@ -10,6 +10,10 @@ type Snapshot struct {
 	// Lookalikes maps an absent topic to an existing one whose name Kafka cannot tell from it.
 	Lookalikes map[string]string
 	ACLs       Readings[ACLScope, []ACL]
+	Subjects   Readings[string, Subject]
+	Quotas     Readings[Entity, Limits]
+	Users      Readings[string, User]
+	Bindings   Readings[BindingScope, []Binding]
 }
 
 // Presence says whether an object exists. The zero value admits to not knowing.

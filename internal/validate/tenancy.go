@@ -71,6 +71,10 @@ func (t *tenant) resource(r api.Resource) {
 		for i, rule := range r.Spec.Rules {
 			t.name(IndexPath("spec.rules", i)+".resource.name", rule.Resource.Type, rule.Resource.Name)
 		}
+	case *api.KafkaRoleBinding:
+		t.roleBindingNames(r)
+	case *api.KafkaQuota, *api.KafkaUser:
+		// They name no topic or group, so only allowedNamespaces limits them.
 	default:
 		t.errorf("kind", "namespace %q is confined to prefixes, which cannot limit a %s", t.namespace, r.ResourceKind())
 	}

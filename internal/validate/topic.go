@@ -35,6 +35,9 @@ func (c *checker) topic(t *api.KafkaTopic) {
 	if spec.Access != nil {
 		c.access(spec.Access)
 	}
+	if spec.Schema != nil {
+		c.schema(t)
+	}
 	if spec.Drift != nil {
 		c.ignoreFields(spec.Drift.IgnoreFields)
 	}

@@ -28,6 +28,12 @@ func Resource(r api.Resource) diag.Problems {
 		c.topic(r)
 	case *api.KafkaAccessPolicy:
 		c.accessPolicy(r)
+	case *api.KafkaQuota:
+		c.quota(r)
+	case *api.KafkaUser:
+		c.user(r)
+	case *api.KafkaRoleBinding:
+		c.roleBinding(r)
 	}
 	return c.problems
 }

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/suggest"
+)
+
+// rotation says whose passwords to write again.
+type rotation struct {
+	all   bool
+	names []string
+}
+
+// rotate marks the users to rotate. A name is a username or, failing that, a resource's name.
+func (l *loading) rotate(r rotation, users []state.Claim[state.UserSpec]) {
+	usernames := make([]string, len(users))
+	for i := range users {
+		usernames[i], users[i].Want.Rotate = users[i].Want.Name, r.all
+	}
+	for _, name := range r.names {
+		var matches []int
+		for i, user := range users {
+			if user.Owner.Name == name {
+				matches = append(matches, i)
+			}
+		}
+		if i := slices.Index(usernames, name); i >= 0 {
+			matches = []int{i}
+		}
+		switch nearest, near := suggest.Nearest(name, usernames); {
+		case len(matches) == 1:
+			users[matches[0]].Want.Rotate = true
+		case len(matches) > 1:
+			l.fail("--rotate-password: several KafkaUser resources are named %q; give the username", name)
+		case near:
+			l.fail("--rotate-password: the manifests declare no user %q; did you mean %q?", name, nearest)
+		case !l.failed():
+			l.fail("--rotate-password: the manifests declare no user %q", name)
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// KafkaWriter writes topics and ACLs.
+type KafkaWriter interface {
+	CreateTopics(context.Context, []state.TopicSpec) []error
+	AlterTopicConfigs(context.Context, []state.ConfigEdit) []error
+	AddPartitions(context.Context, []state.Resize) []error
+	DeleteTopics(context.Context, []state.TopicRef) []error
+	CreateACLs(context.Context, []state.ACL) []error
+	DeleteACLs(context.Context, []state.ACL) []error
+}
+
+func kafkaWrites(k KafkaWriter) []write {
+	if k == nil {
+		return nil
+	}
+	return []write{
+		batch(createObjects, k.CreateTopics, func(c plan.CreateTopic) state.TopicSpec { return c.Topic }),
+		batch(createObjects, k.AlterTopicConfigs, func(c plan.UpdateTopicConfig) state.ConfigEdit { return c.Edit }),
+		batch(createObjects, k.AddPartitions, func(c plan.IncreasePartitions) state.Resize { return state.Resize(c.Resize) }),
+		batch(grantAccess, k.CreateACLs, func(c plan.CreateACL) state.ACL { return c.ACL }),
+		batch(removeAccess, k.DeleteACLs, func(c plan.DeleteACL) state.ACL { return c.ACL }),
+		batch(deleteTopics, k.DeleteTopics, func(c plan.DeleteTopic) state.TopicRef { return state.TopicRef{Name: c.Name, ID: c.Topic.ID} }),
+	}
+}
+
+// ClientWriter writes the quotas and credentials of Kafka's clients.
+type ClientWriter interface {
+	AlterQuotas(context.Context, []state.QuotaEdit) []error
+	SetCredentials(context.Context, []state.Credential) []error
+	DeleteCredentials(context.Context, []state.CredentialRef) []error
+}
+
+func clientWrites(k ClientWriter) []write {
+	if k == nil {
+		return nil
+	}
+	return []write{
+		batch(createObjects, k.AlterQuotas, plan.EditQuota.Edit).only(plan.ActionSetQuota, plan.ActionUpdateQuota),
+		batch(createObjects, k.SetCredentials, func(c plan.SetCredential) state.Credential { return c.To }),
+		batch(removeAccess, k.AlterQuotas, plan.EditQuota.Edit).only(plan.ActionRemoveQuota, plan.ActionDeleteQuota),
+		batch(removeAccess, k.DeleteCredentials, func(c plan.DeleteCredential) state.CredentialRef { return c.Ref }),
+	}
+}

@@ -1,0 +1,71 @@
+package plan
+
+// Action names a kind of change.
+type Action string
+
+// The actions.
+const (
+	ActionCreateTopic             Action = "CreateTopic"
+	ActionUpdateTopicConfig       Action = "UpdateTopicConfig"
+	ActionIncreasePartitions      Action = "IncreasePartitions"
+	ActionDecreasePartitions      Action = "Rejected"
+	ActionUpdateReplicationFactor Action = "UpdateReplicationFactor"
+	ActionDeleteTopic             Action = "DeleteTopic"
+
+	ActionCreateACL Action = "CreateAcl"
+	ActionDeleteACL Action = "DeleteAcl"
+
+	ActionRegisterSchema           Action = "RegisterSchema"
+	ActionSchemaSuperseded         Action = "SchemaSuperseded"
+	ActionRaiseSchemaCompatibility Action = "RaiseSchemaCompatibility"
+	ActionLowerSchemaCompatibility Action = "LowerSchemaCompatibility"
+	ActionDeleteSubject            Action = "DeleteSubject"
+
+	ActionSetQuota    Action = "SetQuota"
+	ActionUpdateQuota Action = "UpdateQuota"
+	ActionRemoveQuota Action = "RemoveQuota"
+	ActionDeleteQuota Action = "DeleteQuota"
+
+	ActionCreateScramCredential Action = "CreateScramCredential"
+	ActionUpdateScramCredential Action = "UpdateScramCredential"
+	ActionRotateScramCredential Action = "RotateScramCredential"
+	ActionDeleteScramCredential Action = "DeleteScramCredential"
+
+	ActionAddRoleBinding    Action = "AddRoleBinding"
+	ActionRemoveRoleBinding Action = "RemoveRoleBinding"
+	ActionDeleteRoleBinding Action = "DeleteRoleBinding"
+)
+
+// Family is a kind of Kafka object.
+type Family int
+
+// The families.
+const (
+	Topics Family = iota
+	ACLs
+	Subjects
+	Quotas
+	Users
+	Bindings
+)
+
+// Family returns the kind of object that the action changes.
+func (a Action) Family() Family {
+	switch a {
+	case ActionCreateACL, ActionDeleteACL:
+		return ACLs
+	case ActionRegisterSchema, ActionSchemaSuperseded, ActionRaiseSchemaCompatibility, ActionLowerSchemaCompatibility, ActionDeleteSubject:
+		return Subjects
+	case ActionSetQuota, ActionUpdateQuota, ActionRemoveQuota, ActionDeleteQuota:
+		return Quotas
+	case ActionCreateScramCredential, ActionUpdateScramCredential, ActionRotateScramCredential, ActionDeleteScramCredential:
+		return Users
+	case ActionAddRoleBinding, ActionRemoveRoleBinding, ActionDeleteRoleBinding:
+		return Bindings
+	default:
+		return Topics
+	}
+}
+
+// grants reports whether the family's objects give access, and may be shared between resources.
+func (f Family) grants() bool { return f == ACLs || f == Bindings }

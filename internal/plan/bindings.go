@@ -1,0 +1,69 @@
+package plan
+
+import (
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+func (b *builder) bindings(claims []state.Claim[state.Binding]) {
+	sharing[state.Binding, state.BindingScope]{
+		builder: b, family: Bindings, readings: b.live.Bindings,
+		create: func(binding state.Binding, owners []*state.Owner) { b.add(AddRoleBinding{binding}, owners...) },
+		remove: func(binding state.Binding, gate state.Gate) Change { return RemoveRoleBinding{binding, gate} },
+	}.plan(claims)
+}
+
+// BindingValue is a whole role binding.
+type BindingValue state.Binding
+
+func (BindingValue) value() {}
+
+// AddRoleBinding gives a principal a role.
+type AddRoleBinding struct{ Binding state.Binding }
+
+func (AddRoleBinding) Action() Action       { return ActionAddRoleBinding }
+func (AddRoleBinding) Gate() state.Gate     { return state.Ungated }
+func (c AddRoleBinding) Ask(q *state.Query) { q.Binding(c.Binding) }
+
+func (c AddRoleBinding) Check(live *state.Snapshot) error {
+	return checkGrant(live.Bindings, c.Binding, true)
+}
+
+func (c AddRoleBinding) Describe() Description {
+	return Description{Target: c.Binding.String(), After: BindingValue(c.Binding)}
+}
+
+func (c AddRoleBinding) Risk() Risk {
+	switch r := c.Binding.Resource; {
+	case c.Binding.Principal == state.AnyPrincipal:
+		return Risk{High, "it grants access to every principal"}
+	case r.Name == state.AnyName && r.PatternType == api.Literal:
+		return Risk{High, "it grants access to every " + string(r.Type)}
+	}
+	return Risk{}
+}
+
+// RemoveRoleBinding takes a role away: behind the Prune gate, or the Delete gate if its resource is deleted.
+type RemoveRoleBinding struct {
+	Binding state.Binding
+	Behind  state.Gate
+}
+
+func (c RemoveRoleBinding) Gate() state.Gate   { return c.Behind }
+func (RemoveRoleBinding) Risk() Risk           { return Risk{Medium, "clients that rely on it lose access"} }
+func (c RemoveRoleBinding) Ask(q *state.Query) { q.Binding(c.Binding) }
+
+func (c RemoveRoleBinding) Action() Action {
+	if c.Behind == state.Delete {
+		return ActionDeleteRoleBinding
+	}
+	return ActionRemoveRoleBinding
+}
+
+func (c RemoveRoleBinding) Check(live *state.Snapshot) error {
+	return checkGrant(live.Bindings, c.Binding, false)
+}
+
+func (c RemoveRoleBinding) Describe() Description {
+	return Description{Target: c.Binding.String(), Before: BindingValue(c.Binding)}
+}

@@ -1,0 +1,164 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+const (
+	fieldMechanism  = "mechanism"
+	fieldIterations = "iterations"
+)
+
+func (b *builder) users(claims []state.Claim[state.UserSpec]) {
+	for _, c := range claims {
+		if !c.Owner.Acts() {
+			continue
+		}
+		ref := state.CredentialRef{User: c.Want.Name, Mechanism: c.Want.Mechanism}
+		switch live := b.live.Users.Get(ref.User); {
+		case live.Presence == state.Unknown:
+			b.unknown(c.Owner, Users, "user "+ref.User, live.Err)
+		case c.Owner.Standing != state.Deleting:
+			b.credential(c, ref, live.Value)
+		case live.Value[ref.Mechanism] != 0:
+			b.add(DeleteCredential{ref, live.Value[ref.Mechanism]}, c.Owner)
+		}
+	}
+}
+
+func (b *builder) credential(c state.Claim[state.UserSpec], ref state.CredentialRef, live state.User) {
+	other := api.SCRAMSHA256
+	if ref.Mechanism == other {
+		other = api.SCRAMSHA512
+	}
+	iterations, hasOther := live[ref.Mechanism], live[other] != 0
+	change := SetCredential{To: state.Credential{
+		CredentialRef: ref, Password: c.Want.Password, Iterations: cmp.Or(c.Want.Iterations, iterations, live[other], api.MinIterations),
+	}}
+	if iterations == 0 {
+		if hasOther {
+			change.From, change.To.Replaces = &CredentialValue{ref.User, other, live[other]}, other
+		}
+		b.add(change, c.Owner)
+		return
+	}
+
+	// Rotation is an action, not drift, so a resource that only reports has none.
+	rotates := c.Want.Rotate && c.Owner.Mode == api.Enforce
+	if change.To.Iterations != iterations || rotates {
+		change.From = &CredentialValue{ref.User, ref.Mechanism, iterations}
+		if step := b.add(change, c.Owner); hasOther {
+			step.Warnings = append(step.Warnings, fmt.Sprintf(
+				"the user also has a %s credential, and the old password still works there: remove it with kafka-configs --delete-config %s", other, other))
+		}
+	} else if hasOther {
+		b.warn(c.Owner, "", fmt.Sprintf("user %s also has a %s credential, which no manifest declares and which still signs in", ref.User, other))
+	}
+}
+
+// CredentialValue is all that can be known of a credential.
+type CredentialValue struct {
+	Username   string             `json:"username"`
+	Mechanism  api.SCRAMMechanism `json:"mechanism"`
+	Iterations int32              `json:"iterations"`
+}
+
+func (CredentialValue) value() {}
+
+func (v CredentialValue) details() []Detail {
+	return []Detail{{fieldMechanism, Text{Value: string(v.Mechanism)}}, {fieldIterations, count(v.Iterations)}}
+}
+
+// SetCredential writes a user's password: for a new credential, a changed one, or only to rotate it.
+type SetCredential struct {
+	From *CredentialValue // nil if the user has none
+	To   state.Credential
+}
+
+func (SetCredential) Gate() state.Gate     { return state.Ungated }
+func (c SetCredential) Ask(q *state.Query) { q.User(state.UserSpec{Name: c.To.User}) }
+
+func (c SetCredential) to() CredentialValue {
+	return CredentialValue{c.To.User, c.To.Mechanism, c.To.Iterations}
+}
+
+func (c SetCredential) Action() Action {
+	switch {
+	case c.From == nil:
+		return ActionCreateScramCredential
+	case *c.From == c.to():
+		return ActionRotateScramCredential
+	}
+	return ActionUpdateScramCredential
+}
+
+func (c SetCredential) Risk() Risk {
+	switch {
+	case c.To.Replaces != "":
+		return Risk{Medium, "clients that use " + string(c.To.Replaces) + " can no longer sign in"}
+	case c.Action() == ActionUpdateScramCredential:
+		return Risk{Medium, "the password is written anew, so clients must have the declared one"}
+	}
+	return Risk{}
+}
+
+func (c SetCredential) Describe() Description {
+	to := c.to()
+	d := Description{Target: to.Username, After: to}
+	if c.From != nil {
+		d.Before = *c.From
+	}
+	switch {
+	case c.Action() != ActionUpdateScramCredential:
+		d.Details = to.details()
+	case c.From.Mechanism != to.Mechanism:
+		d.Field, d.From, d.To = fieldMechanism, Text{Value: string(c.From.Mechanism)}, Text{Value: string(to.Mechanism)}
+		d.Details = to.details()[1:]
+	default:
+		d.Field, d.From, d.To = fieldIterations, count(c.From.Iterations), count(to.Iterations)
+	}
+	return d
+}
+
+func (c SetCredential) Check(live *state.Snapshot) error {
+	r := live.Users.Get(c.To.User)
+	switch got := r.Value[c.To.Mechanism]; {
+	case r.Presence == state.Unknown:
+		return r.Err
+	case got == 0:
+		return errors.New("the broker does not show the credential")
+	case r.Value[c.To.Replaces] != 0:
+		return errors.New("the broker still shows the " + string(c.To.Replaces) + " credential")
+	default:
+		return checkCount(fieldIterations, c.To.Iterations, got)
+	}
+}
+
+// DeleteCredential removes the credential of a deleted resource.
+type DeleteCredential struct {
+	Ref        state.CredentialRef
+	Iterations int32
+}
+
+func (DeleteCredential) Action() Action       { return ActionDeleteScramCredential }
+func (DeleteCredential) Gate() state.Gate     { return state.Delete }
+func (DeleteCredential) Risk() Risk           { return Risk{Medium, "its clients can no longer sign in"} }
+func (c DeleteCredential) Ask(q *state.Query) { q.User(state.UserSpec{Name: c.Ref.User}) }
+
+func (c DeleteCredential) Describe() Description {
+	before := CredentialValue{c.Ref.User, c.Ref.Mechanism, c.Iterations}
+	return Description{Target: c.Ref.User, Details: before.details(), Before: before}
+}
+
+func (c DeleteCredential) Check(live *state.Snapshot) error {
+	r := live.Users.Get(c.Ref.User)
+	if r.Value[c.Ref.Mechanism] != 0 {
+		return errStillListed
+	}
+	return r.Err
+}

@@ -1,0 +1,104 @@
+package rest
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// StatusError is a reply other than success.
+type StatusError struct {
+	Service string
+	Status  int
+	// Code and Message come from the reply's body, where it has them.
+	Code    int
+	Message string
+}
+
+func (e *StatusError) Error() string {
+	text := fmt.Sprintf("%s answered %d %s", e.Service, e.Status, http.StatusText(e.Status))
+	if e.Message != "" {
+		text += ": " + e.Message
+	}
+	switch {
+	case e.Status == http.StatusUnauthorized:
+		text += "; check its credentials"
+	case e.Status/100 == 3:
+		text += "; redirects are not followed, so write the final URL as its endpoint"
+	}
+	return text
+}
+
+// open reports whether a write may have been made all the same.
+func (e *StatusError) open() bool {
+	return e.Status >= http.StatusInternalServerError && e.Status != http.StatusServiceUnavailable
+}
+
+func (c *Client) statusError(resp *http.Response, body []byte) error {
+	var reply struct {
+		Code    int    `json:"error_code"`
+		Message string `json:"message"`
+	}
+	_ = json.Unmarshal(body, &reply) // a proxy's page adds nothing to the status
+	const longest = 2000
+	return &StatusError{c.service, resp.StatusCode, reply.Code, fmt.Sprintf("%.*s", longest, c.redact(reply.Message))}
+}
+
+// redact removes our credentials from a reply that repeats them.
+func (c *Client) redact(text string) string {
+	scheme, credential, _ := strings.Cut(c.config.Authorization, " ")
+	secrets := []string{credential}
+	if login, err := base64.StdEncoding.DecodeString(credential); err == nil && scheme == "Basic" {
+		_, password, _ := strings.Cut(string(login), ":")
+		secrets = append(secrets, password)
+	}
+	for _, secret := range secrets {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
+	}
+	return text
+}
+
+// UnreachableError is a call that got no usable answer.
+type UnreachableError struct {
+	text  string
+	cause error
+}
+
+func (e *UnreachableError) Error() string { return e.text }
+func (e *UnreachableError) Unwrap() error { return e.cause }
+
+func (c *Client) unreachable(ctx context.Context, err error, lastStatus string) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // without the path, so that all calls fail alike
+	}
+	why := err.Error()
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		why = "interrupted"
+	case ctx.Err() != nil && lastStatus != "":
+		why = fmt.Sprintf("it answered %s, and nothing better within %s", lastStatus, c.config.Timeout)
+	case ctx.Err() != nil:
+		why = fmt.Sprintf("no answer within %s", c.config.Timeout)
+	case untrusted:
+		why += ": check its tls.caCert"
+	}
+	return &UnreachableError{fmt.Sprintf("cannot reach %s at %s: %s", c.service, c.config.Endpoint, why), err}
+}
+
+// Down reports whether err says that no other call would fare better just now.
+func Down(err error) bool {
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return status.Status == http.StatusUnauthorized || status.Status == http.StatusTooManyRequests || status.Status == http.StatusServiceUnavailable
+	}
+	_, unreachable := errors.AsType[*UnreachableError](err)
+	return unreachable
+}

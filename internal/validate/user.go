@@ -1,0 +1,32 @@
+package validate
+
+import (
+	"strings"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+)
+
+func (c *checker) user(u *api.KafkaUser) {
+	spec := &u.Spec
+	if name := spec.Username; name != "" && c.required("spec.username", name) && strings.HasPrefix(name, "User:") {
+		c.errorf("spec.username", "is a name, not a principal; write %.200q", strings.TrimPrefix(name, "User:"))
+	}
+	oneOf(c, "spec.mechanism", spec.Mechanism, api.SCRAMSHA512, api.SCRAMSHA256)
+	if n := spec.Iterations; n != nil && (*n < api.MinIterations || *n > api.MaxIterations) {
+		c.errorf("spec.iterations", "is %d; write %d to %d, or leave it out", *n, api.MinIterations, api.MaxIterations)
+	}
+	c.deletionPolicy("spec.deletionPolicy", spec.DeletionPolicy)
+
+	const field = "spec.password"
+	switch from := spec.Password.ValueFrom; {
+	case from == nil && spec.Password.Generate == nil:
+		c.errorf(field, "has no source; set valueFrom, or in the operator generate: {}")
+	case from == nil:
+	case spec.Password.Generate != nil:
+		c.errorf(field, "has valueFrom and generate; keep exactly one")
+	case from.Inline != "":
+		c.errorf(field+".valueFrom.inline", "would put a password in the manifest; write env, file or secretKeyRef")
+	default:
+		c.credential(field, api.Ref{ValueFrom: *from})
+	}
+}
