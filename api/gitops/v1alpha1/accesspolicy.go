@@ -7,8 +7,12 @@ type KafkaAccessPolicy struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec AccessPolicySpec `json:"spec"`
+	Spec   AccessPolicySpec   `json:"spec"`
+	Status AccessPolicyStatus `json:"status,omitempty,omitzero"`
 }
+
+// CommonStatus returns the part of the status that all kinds share.
+func (p *KafkaAccessPolicy) CommonStatus() *CommonStatus { return &p.Status.CommonStatus }
 
 // ResourceKind implements Resource.
 func (*KafkaAccessPolicy) ResourceKind() Kind { return KindAccessPolicy }

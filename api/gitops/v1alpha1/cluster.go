@@ -11,8 +11,12 @@ type KafkaCluster struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec ClusterSpec `json:"spec"`
+	Spec   ClusterSpec   `json:"spec"`
+	Status ClusterStatus `json:"status,omitempty,omitzero"`
 }
+
+// CommonStatus returns the part of the status that all kinds share.
+func (c *KafkaCluster) CommonStatus() *CommonStatus { return &c.Status.CommonStatus }
 
 // ClusterSpec is the spec of a KafkaCluster.
 type ClusterSpec struct {

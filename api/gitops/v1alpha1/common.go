@@ -14,6 +14,8 @@ type Resource interface {
 	ResourceKind() Kind
 	// Common returns the fields that all such kinds share.
 	Common() *CommonSpec
+	// CommonStatus returns the part of the status that all kinds share.
+	CommonStatus() *CommonStatus
 }
 
 // CommonSpec is the part of the spec that every Resource has.

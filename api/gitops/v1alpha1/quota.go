@@ -7,8 +7,12 @@ type KafkaQuota struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec QuotaSpec `json:"spec"`
+	Spec   QuotaSpec   `json:"spec"`
+	Status QuotaStatus `json:"status,omitempty,omitzero"`
 }
+
+// CommonStatus returns the part of the status that all kinds share.
+func (q *KafkaQuota) CommonStatus() *CommonStatus { return &q.Status.CommonStatus }
 
 // ResourceKind implements Resource.
 func (*KafkaQuota) ResourceKind() Kind { return KindQuota }

@@ -7,8 +7,12 @@ type KafkaRoleBinding struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec RoleBindingSpec `json:"spec"`
+	Spec   RoleBindingSpec   `json:"spec"`
+	Status RoleBindingStatus `json:"status,omitempty,omitzero"`
 }
+
+// CommonStatus returns the part of the status that all kinds share.
+func (b *KafkaRoleBinding) CommonStatus() *CommonStatus { return &b.Status.CommonStatus }
 
 // ResourceKind implements Resource.
 func (*KafkaRoleBinding) ResourceKind() Kind { return KindRoleBinding }

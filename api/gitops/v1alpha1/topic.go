@@ -11,8 +11,12 @@ type KafkaTopic struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec TopicSpec `json:"spec"`
+	Spec   TopicSpec   `json:"spec"`
+	Status TopicStatus `json:"status,omitempty,omitzero"`
 }
+
+// CommonStatus returns the part of the status that all kinds share.
+func (t *KafkaTopic) CommonStatus() *CommonStatus { return &t.Status.CommonStatus }
 
 // ResourceKind implements Resource.
 func (*KafkaTopic) ResourceKind() Kind { return KindTopic }

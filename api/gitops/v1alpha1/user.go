@@ -11,8 +11,12 @@ type KafkaUser struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec UserSpec `json:"spec"`
+	Spec   UserSpec   `json:"spec"`
+	Status UserStatus `json:"status,omitempty,omitzero"`
 }
+
+// CommonStatus returns the part of the status that all kinds share.
+func (u *KafkaUser) CommonStatus() *CommonStatus { return &u.Status.CommonStatus }
 
 // ResourceKind implements Resource.
 func (*KafkaUser) ResourceKind() Kind { return KindUser }
