@@ -87,9 +87,9 @@ func Check(c *state.Claims) diag.Problems {
 	for i, owner := range c.Owners {
 		names[i] = state.Claim[state.ResourceID]{Owner: owner, Want: owner.ResourceID, Field: "metadata.name"}
 	}
-	for _, clash := range duplicates(names, func(id state.ResourceID) string { return "the name " + id.Name }) {
+	for _, clash := range duplicates(names, func(id state.ResourceID) string { return id.String() }) {
 		if !duplicated.Has(clash.Second.Owner) {
-			report(clash, "%s is taken by %s: rename or merge them")
+			report(clash, "the name %s is taken by %s: rename or merge them")
 		}
 	}
 	for _, clash := range Conflicts(c) {

@@ -19,8 +19,8 @@ func (b *builder) acls(claims []state.Claim[state.ACL]) {
 	}
 	sharing[state.ACL, state.ACLScope]{
 		builder: b, family: ACLs, readings: readings,
-		create: func(acl state.ACL, owners []*state.Owner) {
-			step := b.add(CreateACL{acl}, owners...)
+		create: func(acl state.ACL) Change { return CreateACL{acl} },
+		review: func(acl state.ACL, step *Step) {
 			if r := acl.Resource; !r.Wildcard() && strings.Contains(r.Name, state.AnyName) {
 				step.Warnings = append(step.Warnings, "* is no wildcard here, and matches only itself: to match a prefix, drop it and use the prefixed pattern type")
 			}

@@ -8,7 +8,7 @@ import (
 func (b *builder) bindings(claims []state.Claim[state.Binding]) {
 	sharing[state.Binding, state.BindingScope]{
 		builder: b, family: Bindings, readings: b.live.Bindings,
-		create: func(binding state.Binding, owners []*state.Owner) { b.add(AddRoleBinding{binding}, owners...) },
+		create: func(binding state.Binding) Change { return AddRoleBinding{binding} },
 		remove: func(binding state.Binding, gate state.Gate) Change { return RemoveRoleBinding{binding, gate} },
 	}.plan(claims)
 }

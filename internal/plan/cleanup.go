@@ -31,7 +31,32 @@ func (b *builder) openCleanups(claims *state.Claims) {
 		}
 		b.Cleanups[owner] = &Cleanup{Verdict: verdict, RetainedBy: map[Family][]*state.Owner{}}
 	}
+	if len(b.Cleanups) > 0 {
+		spareContested(b, claims.Topics, func(t state.TopicSpec) string { return t.Name })
+		spareContested(b, claims.Quotas, func(q state.Quota) state.Entity { return q.Entity })
+		spareContested(b, claims.Users, func(u state.UserSpec) string { return u.Name })
+	}
 }
+
+// spareContested leaves an object alone while any other resource, in whatever state, has its identity.
+func spareContested[V any, K comparable](b *builder, claims []state.Claim[V], identity func(V) K) {
+	leaving := map[K][]*state.Owner{}
+	for _, c := range claims {
+		if b.Cleanups[c.Owner] != nil {
+			leaving[identity(c.Want)] = append(leaving[identity(c.Want)], c.Owner)
+		}
+	}
+	for _, c := range claims {
+		for _, owner := range leaving[identity(c.Want)] {
+			if owner != c.Owner {
+				b.Cleanups[owner].Spared = c.Owner.String() + " declares the same object"
+			}
+		}
+	}
+}
+
+// acts reports whether changes are planned for the owner.
+func (b *builder) acts(owner *state.Owner) bool { return wants(owner) || b.removes(owner) }
 
 // removes reports whether the owner asks for its objects to go.
 func (b *builder) removes(owner *state.Owner) bool {

@@ -135,3 +135,25 @@ func firstOf(steps map[*state.Owner]*Step, owners []*state.Owner) *Step {
 	}
 	return nil
 }
+
+// holdDoomed skips now what the engine would skip anyway, and what an unread grant may replace.
+func (b *builder) holdDoomed() {
+	f, none := NewFailures(), len(b.unread) == 0
+	for _, step := range b.unread {
+		f.Add(step)
+	}
+	for _, step := range b.Steps {
+		if step.Verdict.IsError() {
+			f.Add(step)
+			none = false
+		}
+	}
+	if none {
+		return
+	}
+	for _, step := range b.Steps {
+		if why := f.Blocking(step); why != "" {
+			step.hold(Skipped, why)
+		}
+	}
+}

@@ -62,6 +62,7 @@ func Build(claims *state.Claims, live *state.Snapshot) *Plan {
 	b.quotas(claims.Quotas)
 	b.users(claims.Users)
 	b.holdRemovalsOfUnknowns()
+	b.holdDoomed()
 	slices.SortStableFunc(b.Steps, func(x, y *Step) int { return x.Owner().Compare(y.Owner().ResourceID) })
 	slices.SortStableFunc(b.Unknowns, func(x, y Unknown) int { return x.Owner.Compare(y.Owner.ResourceID) })
 	b.Warnings.Sort()
@@ -79,6 +80,8 @@ func (p *Plan) Incomplete() bool { return slices.ContainsFunc(p.Unknowns, Unknow
 type builder struct {
 	*Plan
 	live *state.Snapshot
+	// unread are the grants that would be made if their scope could be read and lacked them.
+	unread []*Step
 }
 
 // add records a change with its verdict.
@@ -96,4 +99,13 @@ func (b *builder) unknown(owner *state.Owner, family Family, target string, err 
 
 func (b *builder) warn(owner *state.Owner, field, message string) {
 	b.Warnings = append(b.Warnings, owner.Problem(diag.Warning, field, message))
+}
+
+// HoldGated skips every gated step that would run, for a caller that cannot be sure of its claims.
+func (p *Plan) HoldGated(reason string) {
+	for _, step := range p.Steps {
+		if step.Change.Gate() != state.Ungated {
+			step.hold(Skipped, reason)
+		}
+	}
 }

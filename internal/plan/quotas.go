@@ -12,7 +12,7 @@ import (
 
 func (b *builder) quotas(claims []state.Claim[state.Quota]) {
 	for _, c := range claims {
-		if !c.Owner.Acts() {
+		if !b.acts(c.Owner) {
 			continue
 		}
 		entity := c.Want.Entity

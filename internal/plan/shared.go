@@ -32,8 +32,10 @@ type sharing[G grant[G, S], S scope] struct {
 	*builder
 	family   Family
 	readings state.Readings[S, []G]
-	create   func(G, []*state.Owner)
+	create   func(G) Change
 	remove   func(G, state.Gate) Change
+	// review may add to the step of a creation.
+	review func(G, *Step)
 }
 
 // scopeClaims are the claims on one scope.
@@ -95,8 +97,13 @@ func (s sharing[G, S]) planScope(key S, in scopeClaims[G]) {
 	live := s.readings.Get(key)
 	if live.Presence == state.Unknown {
 		for _, owner := range in.covering {
-			if wants(owner) || s.removes(owner) {
+			if s.acts(owner) {
 				s.unknown(owner, s.family, key.String(), live.Err)
+			}
+		}
+		for _, g := range in.grants {
+			if owners := filter(in.declared[g], func(o *state.Owner) bool { return wants(o) && o.Mode == api.Enforce }); len(owners) > 0 {
+				s.unread = append(s.unread, &Step{Change: s.create(g), Owners: owners})
 			}
 		}
 		return
@@ -105,7 +112,9 @@ func (s sharing[G, S]) planScope(key S, in scopeClaims[G]) {
 		if slices.Contains(live.Value, g) {
 			s.planDeletion(g, in.declared[g])
 		} else if owners := filter(in.declared[g], wants); len(owners) > 0 {
-			s.create(g, owners)
+			if step := s.add(s.create(g), owners...); s.review != nil {
+				s.review(g, step)
+			}
 		}
 	}
 	var undeclared []G

@@ -19,7 +19,7 @@ var errHidden = errors.New("the broker withholds its value: list the key in drif
 func (b *builder) topics(claims []state.Claim[state.TopicSpec]) {
 	planned := map[string]string{} // new topics by collision key
 	for _, c := range claims {
-		if !c.Owner.Acts() {
+		if !b.acts(c.Owner) {
 			continue
 		}
 		live := b.live.Topics.Get(c.Want.Name)

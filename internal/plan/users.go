@@ -16,7 +16,7 @@ const (
 
 func (b *builder) users(claims []state.Claim[state.UserSpec]) {
 	for _, c := range claims {
-		if !c.Owner.Acts() {
+		if !b.acts(c.Owner) {
 			continue
 		}
 		ref := state.CredentialRef{User: c.Want.Name, Mechanism: c.Want.Mechanism}
