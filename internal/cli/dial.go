@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,13 +11,14 @@ import (
 	"github.com/sluice-gitops/sluice/internal/connect"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/kafka"
-	"github.com/sluice-gitops/sluice/internal/manifest"
 	"github.com/sluice-gitops/sluice/internal/sandbox"
 )
 
 // connection is a signed-in link to a cluster or the simulator.
 type connection struct {
 	*connect.Services
+	// spec is the cluster's, and empty for a simulator that stands for none.
+	spec      api.ClusterSpec
 	simulator *sandbox.Sandbox
 }
 
@@ -28,11 +30,60 @@ func (c *connection) close() error {
 	return nil
 }
 
+// target is a cluster that is chosen and whose credentials are read, but that is not yet reached.
+type target struct {
+	name string
+	spec api.ClusterSpec
+	// settings are empty under --sandbox.
+	settings connect.Settings
+}
+
+// openCluster connects read-only, for a command without manifests. It also returns the cluster's name.
+func (a *app) openCluster(ctx context.Context, f connectFlags) (*connection, string, error) {
+	t, err := a.chooseCluster(f)
+	if err != nil {
+		return nil, "", err
+	}
+	c, err := a.reach(ctx, t, f)
+	return c, t.name, err
+}
+
+// chooseCluster loads -c and reads the chosen cluster's credentials. It uses no network.
+func (a *app) chooseCluster(f connectFlags) (target, error) {
+	l := &loading{app: a}
+	known := l.clusters(f.clusterFlags)
+	t := target{name: soleChoice(f.name, known)}
+	t.spec = known.spec(t.name)
+	if f.sandbox {
+		t.name = cmp.Or(t.name, f.name, "sandbox")
+		return t, l.finish()
+	}
+	if l.requireOneCluster(f, nil, t.name, nil); !l.failed() {
+		var problems diag.Problems
+		t.settings, problems = settingsOf(known[t.name])
+		l.problems = append(l.problems, problems...)
+	}
+	return t, l.finish()
+}
+
+// reach connects read-only to a chosen cluster, and signs in.
+func (a *app) reach(ctx context.Context, t target, f connectFlags) (*connection, error) {
+	if f.sandbox {
+		return a.dialSandbox(ctx, t.spec, request{connect: f})
+	}
+	services, err := a.connect(ctx, t.settings, request{connect: f})
+	if err != nil {
+		return nil, err
+	}
+	return &connection{Services: services, spec: t.spec}, nil
+}
+
 // dialing is a connection in the making.
 type dialing struct {
 	// problems are those of the cluster's credentials. With any, nothing is dialled.
 	problems diag.Problems
 
+	spec     api.ClusterSpec
 	done     chan struct{}
 	cancel   context.CancelFunc
 	services *connect.Services
@@ -41,13 +92,8 @@ type dialing struct {
 
 // dial starts to connect, and returns at once.
 func (a *app) dial(ctx context.Context, cluster *clusterDoc, req request) *dialing {
-	settings, problems := connect.FromSpec(cluster.Object.Spec, func(ref api.Ref) (string, error) {
-		return manifest.Resolve(ref, cluster.Source)
-	})
-	for i := range problems {
-		problems[i].Position = cluster.Locate(problems[i].Field)
-	}
-	d := &dialing{problems: problems, err: problems.Err(), done: make(chan struct{})}
+	settings, problems := settingsOf(cluster)
+	d := &dialing{spec: cluster.Object.Spec, problems: problems, err: problems.Err(), done: make(chan struct{})}
 	ctx, d.cancel = context.WithCancel(ctx)
 	go func() {
 		defer close(d.done)
@@ -61,7 +107,7 @@ func (a *app) dial(ctx context.Context, cluster *clusterDoc, req request) *diali
 func (d *dialing) wait() (*connection, error) {
 	<-d.done
 	d.cancel()
-	return &connection{Services: d.services}, d.err
+	return &connection{Services: d.services, spec: d.spec}, d.err
 }
 
 // abandon gives up a connection that may not even have been started.
@@ -93,7 +139,7 @@ func (a *app) connect(ctx context.Context, settings connect.Settings, req reques
 	return services, nil
 }
 
-func (a *app) dialSandbox(ctx context.Context, req request) (*connection, error) {
+func (a *app) dialSandbox(ctx context.Context, spec api.ClusterSpec, req request) (*connection, error) {
 	fmt.Fprintln(a.print.Err, "sandbox: this is a simulator, not a real cluster; `sluice sandbox reset` empties it")
 	starting, cancel := context.WithTimeout(ctx, time.Duration(req.connect.timeout))
 	defer cancel()
@@ -105,5 +151,5 @@ func (a *app) dialSandbox(ctx context.Context, req request) (*connection, error)
 	if err != nil {
 		return nil, errors.Join(err, simulator.Close())
 	}
-	return &connection{services, simulator}, nil
+	return &connection{services, spec, simulator}, nil
 }

@@ -16,23 +16,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/validate"
 )
 
-type (
-	resourceDoc = manifest.Document[api.Resource]
-	clusterDoc  = manifest.Document[*api.KafkaCluster]
-)
-
-// clusters are KafkaCluster manifests by name.
-type clusters map[string]*clusterDoc
-
-func (c clusters) names() []string { return slices.Sorted(maps.Keys(c)) }
-
-// spec returns the named cluster's spec, or an empty one.
-func (c clusters) spec(name string) api.ClusterSpec {
-	if doc := c[name]; doc != nil {
-		return doc.Object.Spec
-	}
-	return api.ClusterSpec{}
-}
+type resourceDoc = manifest.Document[api.Resource]
 
 // loading gathers the problems of one run's input, so that all are reported at once.
 type loading struct {
@@ -71,33 +55,6 @@ func (l *loading) load(paths []string, recursive bool) *manifest.Set {
 	return set
 }
 
-// clusters loads -c.
-func (l *loading) clusters(f clusterFlags) clusters {
-	found := clusters{}
-	if len(f.paths) == 0 {
-		return found
-	}
-	docs := l.load(f.paths, false).Clusters
-	for i, doc := range docs {
-		if first := found[doc.Object.Name]; first != nil {
-			l.problems = append(l.problems, diag.Problem{
-				Position: doc.Locate("metadata.name"), Field: "metadata.name",
-				Message: fmt.Sprintf("KafkaCluster %s is also declared at %s: pass only one of them with -c", doc.Object.Name, first.Position),
-			})
-			continue
-		}
-		found[doc.Object.Name] = &docs[i]
-	}
-	switch {
-	case l.failed():
-	case len(found) == 0:
-		l.fail("no KafkaCluster in %s: -c takes the file or folder that says how to reach Kafka", strings.Join(f.paths, ", "))
-	case f.name != "" && found[f.name] == nil:
-		l.fail("--cluster: no KafkaCluster %q in -c; %s", f.name, suggest.Hint(f.name, found.names()))
-	}
-	return found
-}
-
 // requireResources refuses input that is empty, since that is rarely meant and would read as "no changes".
 func (l *loading) requireResources(f inputFlags, count int) {
 	if count == 0 && !f.allowEmpty && !l.failed() {
@@ -120,18 +77,6 @@ func (l *loading) byCluster(resources []resourceDoc, only string, allowEmpty boo
 		l.fail("--cluster: no resource names cluster %q; %s", only, suggest.Hint(only, slices.Sorted(maps.Keys(groups))))
 	}
 	return map[string][]resourceDoc{only: groups[only]}
-}
-
-// requireCluster reports a cluster that resources name and -c lacks, once.
-func (l *loading) requireCluster(name string, resources []resourceDoc, known clusters) {
-	if known[name] != nil || len(known) == 0 || len(resources) == 0 {
-		return
-	}
-	const field = "spec.clusterRef.name"
-	l.problems = append(l.problems, diag.Problem{
-		Position: resources[0].Locate(field), Resource: state.IDOf(resources[0].Object).String(), Field: field,
-		Message: fmt.Sprintf("no KafkaCluster %q in -c; %s", name, suggest.Hint(name, known.names())),
-	})
 }
 
 // compile turns the resources of one Kafka cluster into claims, and checks them against each other.

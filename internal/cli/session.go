@@ -79,7 +79,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	var err error
 	switch {
 	case req.connect.sandbox:
-		s.connection, err = a.dialSandbox(ctx, req)
+		s.connection, err = a.dialSandbox(ctx, known.spec(s.cluster), req)
 	case early != nil:
 		s.connection, err = early.wait()
 	default:

@@ -2,6 +2,7 @@
 package connect
 
 import (
+	"fmt"
 	"log/slog"
 	"strings"
 	"time"
@@ -39,7 +40,17 @@ func FromSpec(spec api.ClusterSpec, resolve Resolver) (Settings, diag.Problems) 
 			s.Kafka.Seeds = append(s.Kafka.Seeds, seed)
 		}
 	}
+	if spec.TLS != nil && spec.TLS.Enabled {
+		s.Kafka.TLS = r.tls("spec.tls", spec.TLS)
+	}
 	r.signIn(&s.Kafka, spec.Auth)
+	if registry := spec.SchemaRegistry; registry != nil {
+		s.Registry = r.service("spec.schemaRegistry", registry.Endpoint, registry.Auth, registry.TLS)
+	}
+	if spec.Authorization != nil && spec.Authorization.MDS != nil {
+		mds := spec.Authorization.MDS
+		s.MDS, s.MDSClusters = r.service("spec.authorization.mds", mds.Endpoint, mds.Auth, mds.TLS), mds.Clusters
+	}
 	return s, r.problems
 }
 
@@ -52,7 +63,19 @@ type resolution struct {
 func (r *resolution) value(field string, ref api.Ref) string {
 	value, err := r.resolve(ref)
 	if err != nil {
-		r.problems = append(r.problems, diag.Problem{Field: field, Message: err.Error()})
+		r.fail(field, "%v", err)
 	}
 	return value
+}
+
+func (r *resolution) fail(field, format string, args ...any) {
+	r.problems = append(r.problems, diag.Problem{Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+// optional is value for a Ref that may be left out.
+func (r *resolution) optional(field string, ref *api.Ref) string {
+	if ref == nil {
+		return ""
+	}
+	return r.value(field, *ref)
 }

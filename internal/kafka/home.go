@@ -60,6 +60,9 @@ func (r *Reader) Cluster() Cluster {
 	return r.cluster
 }
 
+// Principal returns who sluice signs in as, or "" if that is not known.
+func (r *Reader) Principal() string { return r.config.Principal }
+
 func (r *Reader) askHome(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
 	return withRetries(ctx, func() (kmsg.Response, error) {
 		h, err := r.currentHome(ctx)
