@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"fmt"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 )
@@ -52,3 +53,27 @@ type BindingScope struct {
 func (s BindingScope) String() string {
 	return s.Role + " bindings of " + s.Principal + " in " + string(s.ScopeType)
 }
+
+// MDSClusterID returns the ID of a scope's cluster, or an error that names the field that lacks it.
+func MDSClusterID(clusters api.MDSClusters, scope api.ScopeType) (string, error) {
+	var id, field string
+	switch scope {
+	case api.ScopeKafka:
+		id, field = clusters.KafkaCluster, "kafkaCluster"
+	case api.ScopeSchemaRegistry:
+		id, field = clusters.SchemaRegistryCluster, "schemaRegistryCluster"
+	case api.ScopeConnect:
+		id, field = clusters.ConnectCluster, "connectCluster"
+	case api.ScopeKsql:
+		id, field = clusters.KsqlCluster, "ksqlCluster"
+	default:
+		return "", fmt.Errorf("there is no scope %.60q", scope)
+	}
+	if id == "" {
+		return "", fmt.Errorf("the %s scope has no cluster ID: set spec.authorization.mds.clusters.%s in the KafkaCluster", scope, field)
+	}
+	return id, nil
+}
+
+// ScopeTypes lists the kinds of cluster that MDS knows.
+var ScopeTypes = []api.ScopeType{api.ScopeKafka, api.ScopeSchemaRegistry, api.ScopeConnect, api.ScopeKsql}
