@@ -96,6 +96,14 @@ func (c *checker) config(config map[string]api.ConfigValue) {
 	for _, key := range slices.Sorted(maps.Keys(config)) {
 		field := KeyPath("spec.config", key)
 		c.configKey(field, key)
+		if config[key].Null() {
+			c.errorf(field, "has no value; give it one, or list the key in spec.unsetConfig to remove its override")
+			continue
+		}
+		if !config[key].Scalar() {
+			c.errorf(field, "is a list or a map; write one value, with commas if it has several parts, and quote JSON")
+			continue
+		}
 		// Values of several lines, such as placement constraints, are in order.
 		if !c.plain(field, strings.Join(strings.Fields(string(config[key])), " ")) {
 			continue

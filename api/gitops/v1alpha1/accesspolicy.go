@@ -3,11 +3,22 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // KafkaAccessPolicy declares ACLs that a topic's access cannot express.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=sluice
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.spec.clusterRef.name`
+// +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.spec.reconciliation.mode`,priority=1
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type KafkaAccessPolicy struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   AccessPolicySpec   `json:"spec"`
+	Spec AccessPolicySpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
 	Status AccessPolicyStatus `json:"status,omitempty,omitzero"`
 }
 
@@ -62,7 +73,7 @@ type ACLResource struct {
 const ClusterResourceName = "kafka-cluster"
 
 // Permission is Allow or Deny.
-// +kubebuilder:validation:Enum=Allow;Deny
+// +kubebuilder:validation:Enum=Allow;Deny;""
 type Permission string
 
 // The permissions.

@@ -7,11 +7,22 @@ import (
 )
 
 // KafkaCluster says how to reach a Kafka cluster, and sets the rules for its resources.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=sluice
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Servers",type=string,JSONPath=`.spec.bootstrapServers`
+// +kubebuilder:printcolumn:name="Cluster-ID",type=string,JSONPath=`.status.clusterId`,priority=1
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type KafkaCluster struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   ClusterSpec   `json:"spec"`
+	Spec ClusterSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
 	Status ClusterStatus `json:"status,omitempty,omitzero"`
 }
 

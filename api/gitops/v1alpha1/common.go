@@ -4,12 +4,14 @@ import (
 	"cmp"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // Resource is any kind that declares something in a Kafka cluster.
 // +kubebuilder:object:generate=false
 type Resource interface {
 	metav1.Object
+	runtime.Object
 	// ResourceKind works even where TypeMeta is empty, as on objects from a typed client.
 	ResourceKind() Kind
 	// Common returns the fields that all such kinds share.
@@ -38,6 +40,7 @@ func (s *CommonSpec) Mode() Mode {
 type ClusterRef struct {
 	// The KafkaCluster's metadata.name.
 	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="is immutable; for another cluster, make another resource"
 	Name string `json:"name"`
 }
 
@@ -49,7 +52,7 @@ type Reconciliation struct {
 }
 
 // Mode is a reconciliation mode.
-// +kubebuilder:validation:Enum=Enforce;DetectOnly;ObserveOnly
+// +kubebuilder:validation:Enum=Enforce;DetectOnly;ObserveOnly;""
 type Mode string
 
 // The reconciliation modes.
@@ -60,7 +63,7 @@ const (
 )
 
 // DeletionPolicy says what deleting a resource from Kubernetes does to Kafka.
-// +kubebuilder:validation:Enum=Orphan;Delete
+// +kubebuilder:validation:Enum=Orphan;Delete;""
 type DeletionPolicy string
 
 // The deletion policies.
@@ -70,7 +73,7 @@ const (
 )
 
 // PatternType says how a name matches Kafka's resources.
-// +kubebuilder:validation:Enum=literal;prefixed
+// +kubebuilder:validation:Enum=literal;prefixed;""
 type PatternType string
 
 // The pattern types.

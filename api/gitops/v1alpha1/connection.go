@@ -25,7 +25,7 @@ type ClusterAuth struct {
 }
 
 // AuthMechanism is a sign-in mechanism.
-// +kubebuilder:validation:Enum=None;PLAIN;SCRAM-SHA-256;SCRAM-SHA-512;OAUTHBEARER;mTLS;AWS_MSK_IAM
+// +kubebuilder:validation:Enum=None;PLAIN;SCRAM-SHA-256;SCRAM-SHA-512;OAUTHBEARER;mTLS;AWS_MSK_IAM;""
 type AuthMechanism string
 
 // The sign-in mechanisms.
@@ -84,7 +84,7 @@ type HTTPAuth struct {
 }
 
 // HTTPAuthType is a kind of HTTP sign-in.
-// +kubebuilder:validation:Enum=basic;bearer;mtls
+// +kubebuilder:validation:Enum=basic;bearer;mtls;""
 type HTTPAuthType string
 
 // The kinds of HTTP sign-in.

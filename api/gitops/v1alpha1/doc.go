@@ -1,6 +1,7 @@
 // Package v1alpha1 holds the resources of the gitops.monedula.dev API group:
 // what teams write in manifests, for the CLI and for Kubernetes alike.
 //
+// +kubebuilder:object:generate=true
 // +groupName=gitops.monedula.dev
 package v1alpha1
 

@@ -3,11 +3,25 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // KafkaQuota declares the limits of one client entity.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=sluice
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.spec.clusterRef.name`
+// +kubebuilder:printcolumn:name="User",type=string,JSONPath=`.spec.entity.user`
+// +kubebuilder:printcolumn:name="Client-ID",type=string,JSONPath=`.spec.entity.clientId`
+// +kubebuilder:printcolumn:name="IP",type=string,JSONPath=`.spec.entity.ip`,priority=1
+// +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.spec.reconciliation.mode`,priority=1
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type KafkaQuota struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   QuotaSpec   `json:"spec"`
+	Spec QuotaSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
 	Status QuotaStatus `json:"status,omitempty,omitzero"`
 }
 
@@ -25,6 +39,7 @@ type QuotaSpec struct {
 	CommonSpec `json:",inline"`
 
 	// Whom the limits apply to. Immutable.
+	// +kubebuilder:validation:XValidation:rule="self.?user.orValue('') == oldSelf.?user.orValue('') && self.?userDefault.orValue(false) == oldSelf.?userDefault.orValue(false) && self.?clientId.orValue('') == oldSelf.?clientId.orValue('') && self.?clientIdDefault.orValue(false) == oldSelf.?clientIdDefault.orValue(false) && self.?ip.orValue('') == oldSelf.?ip.orValue('') && self.?ipDefault.orValue(false) == oldSelf.?ipDefault.orValue(false)",message="is immutable; for another entity, make another resource"
 	Entity QuotaEntity `json:"entity"`
 	// All the entity's limits: one that is not listed is removed, behind the Destructive gate.
 	Limits QuotaLimits `json:"limits"`
@@ -60,6 +75,7 @@ type QuotaLimits struct {
 	ControllerMutationRate *float64 `json:"controllerMutationRate,omitempty"`
 	// Connections opened per second. The only limit of an IP entity.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	ConnectionCreationRate *int32 `json:"connectionCreationRate,omitempty"`
 }
 

@@ -3,11 +3,25 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // KafkaRoleBinding gives a principal one of Confluent's roles.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=sluice
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.spec.clusterRef.name`
+// +kubebuilder:printcolumn:name="Principal",type=string,JSONPath=`.spec.principal`
+// +kubebuilder:printcolumn:name="Role",type=string,JSONPath=`.spec.role`
+// +kubebuilder:printcolumn:name="Scope",type=string,JSONPath=`.spec.scope.type`,priority=1
+// +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.spec.reconciliation.mode`,priority=1
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type KafkaRoleBinding struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   RoleBindingSpec   `json:"spec"`
+	Spec RoleBindingSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
 	Status RoleBindingStatus `json:"status,omitempty,omitzero"`
 }
 
@@ -25,8 +39,10 @@ type RoleBindingSpec struct {
 	CommonSpec `json:",inline"`
 
 	// User:name or Group:name. Immutable.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="is immutable; for another principal, make another resource"
 	Principal string `json:"principal"`
 	// The role, as in DeveloperRead. Immutable.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="is immutable; for another role, make another resource"
 	Role string `json:"role"`
 	// The cluster that the role applies in. Immutable.
 	Scope RoleScope `json:"scope"`
@@ -41,6 +57,7 @@ type RoleBindingSpec struct {
 // RoleScope is the cluster that a role applies in.
 type RoleScope struct {
 	// The kind of cluster. Its ID comes from the KafkaCluster.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="is immutable; for another scope, make another resource"
 	Type ScopeType `json:"type"`
 }
 

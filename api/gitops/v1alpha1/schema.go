@@ -34,11 +34,12 @@ type SchemaReference struct {
 	Subject string `json:"subject"`
 	// Its version. Default: the subject's latest.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	Version *int32 `json:"version,omitempty"`
 }
 
 // SchemaFormat is a schema language.
-// +kubebuilder:validation:Enum=AVRO;JSON;PROTOBUF
+// +kubebuilder:validation:Enum=AVRO;JSON;PROTOBUF;""
 type SchemaFormat string
 
 // The schema formats.
@@ -49,7 +50,7 @@ const (
 )
 
 // SubjectStrategy is a way to name subjects.
-// +kubebuilder:validation:Enum=TopicName;RecordName;TopicRecordName;Custom
+// +kubebuilder:validation:Enum=TopicName;RecordName;TopicRecordName;Custom;""
 type SubjectStrategy string
 
 // The subject strategies.
@@ -61,7 +62,7 @@ const (
 )
 
 // Compatibility is a subject's compatibility level.
-// +kubebuilder:validation:Enum=NONE;BACKWARD;BACKWARD_TRANSITIVE;FORWARD;FORWARD_TRANSITIVE;FULL;FULL_TRANSITIVE
+// +kubebuilder:validation:Enum=NONE;BACKWARD;BACKWARD_TRANSITIVE;FORWARD;FORWARD_TRANSITIVE;FULL;FULL_TRANSITIVE;""
 type Compatibility string
 
 // The compatibility levels.

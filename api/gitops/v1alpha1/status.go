@@ -2,18 +2,23 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// The format date-time admits texts that metav1.Time cannot decode. The rules below make the API server parse each time.
+
 // CommonStatus is the part of the status that every kind has. Only the operator writes it.
 type CommonStatus struct {
-	// The generation that this status is about.
+	// The generation that this status is about; -1 until the operator has seen the object.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// The conditions in one word.
 	Phase Phase `json:"phase,omitempty"`
 	// +listType=map
 	// +listMapKey=type
+	// +kubebuilder:validation:XValidation:rule="self.all(c, c.lastTransitionTime.getFullYear() >= 0)",message="lastTransitionTime must be an RFC 3339 time"
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// When Kafka was last seen to match this status. Where nothing changes, it is refreshed for only a few resources per resync.
+	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
 	LastCheckedTime *metav1.Time `json:"lastCheckedTime,omitempty"`
 	// When the operator last changed something for this resource.
+	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
 	LastAppliedTime *metav1.Time `json:"lastAppliedTime,omitempty"`
 	// What differs from the spec.
 	Drift *Drift `json:"drift,omitempty"`
@@ -67,8 +72,12 @@ type ObservedTopic struct {
 	// The only topic that deleting this resource may delete: the first it saw, or the last that sluice created for it.
 	TopicID string `json:"topicId,omitempty"`
 	// The number of partitions.
+	// +kubebuilder:validation:Minimum=-2147483648
+	// +kubebuilder:validation:Maximum=2147483647
 	Partitions int32 `json:"partitions,omitempty"`
 	// The number of replicas that most partitions have.
+	// +kubebuilder:validation:Minimum=-2147483648
+	// +kubebuilder:validation:Maximum=2147483647
 	ReplicationFactor int32 `json:"replicationFactor,omitempty"`
 	// The effective values of the declared keys.
 	Config map[string]string `json:"config,omitempty"`

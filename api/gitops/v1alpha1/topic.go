@@ -7,11 +7,26 @@ import (
 )
 
 // KafkaTopic declares a topic and who may use it.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=sluice
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.spec.clusterRef.name`
+// +kubebuilder:printcolumn:name="Topic",type=string,JSONPath=`.status.observedTopic.topicName`
+// +kubebuilder:printcolumn:name="Partitions",type=integer,JSONPath=`.status.observedTopic.partitions`
+// +kubebuilder:printcolumn:name="Replicas",type=integer,JSONPath=`.status.observedTopic.replicationFactor`,priority=1
+// +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.spec.reconciliation.mode`,priority=1
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:validation:XValidation:rule=`(self.spec.?topicName.orValue("") == "" ? self.metadata.name : self.spec.topicName) == (oldSelf.spec.?topicName.orValue("") == "" ? oldSelf.metadata.name : oldSelf.spec.topicName)`,fieldPath=".spec.topicName",message="is immutable, and defaults to metadata.name; for another topic, make another resource"
 type KafkaTopic struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   TopicSpec   `json:"spec"`
+	Spec TopicSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
 	Status TopicStatus `json:"status,omitempty,omitzero"`
 }
 
@@ -35,12 +50,17 @@ type TopicSpec struct {
 	TopicName string `json:"topicName,omitempty"`
 	// The number of partitions. Raising it needs the Destructive gate; it can never be lowered.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	Partitions int32 `json:"partitions"`
 	// Copies of each partition. Default: the KafkaCluster's, else the broker's, which is not compared.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=32767
 	ReplicationFactor *int32 `json:"replicationFactor,omitempty"`
 	// Topic configs. Only these keys are compared, each with its effective value.
+	// A value is a string, a number or a boolean.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Config map[string]ConfigValue `json:"config,omitempty"`
 	// Config keys that must have no override on the topic.
 	UnsetConfig []string `json:"unsetConfig,omitempty"`

@@ -7,11 +7,24 @@ import (
 )
 
 // KafkaUser declares a SCRAM credential.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=sluice
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.spec.clusterRef.name`
+// +kubebuilder:printcolumn:name="Secret",type=string,JSONPath=`.status.appliedPasswordRef.secretName`
+// +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.spec.reconciliation.mode`,priority=1
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:validation:XValidation:rule=`(self.spec.?username.orValue("") == "" ? self.metadata.name : self.spec.username) == (oldSelf.spec.?username.orValue("") == "" ? oldSelf.metadata.name : oldSelf.spec.username)`,fieldPath=".spec.username",message="is immutable, and defaults to metadata.name; for another user, make another resource"
 type KafkaUser struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   UserSpec   `json:"spec"`
+	Spec UserSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
 	Status UserStatus `json:"status,omitempty,omitzero"`
 }
 
@@ -66,7 +79,7 @@ type Password struct {
 type Generate struct{}
 
 // SCRAMMechanism is the hash of a SCRAM credential.
-// +kubebuilder:validation:Enum=SCRAM-SHA-256;SCRAM-SHA-512
+// +kubebuilder:validation:Enum=SCRAM-SHA-256;SCRAM-SHA-512;""
 type SCRAMMechanism string
 
 // The SCRAM mechanisms.

@@ -1,0 +1,1374 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: kafkaclusters.gitops.monedula.dev
+spec:
+  group: gitops.monedula.dev
+  names:
+    categories:
+    - sluice
+    kind: KafkaCluster
+    listKind: KafkaClusterList
+    plural: kafkaclusters
+    singular: kafkacluster
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.bootstrapServers
+      name: Servers
+      type: string
+    - jsonPath: .status.clusterId
+      name: Cluster-ID
+      priority: 1
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: KafkaCluster says how to reach a Kafka cluster, and sets the
+          rules for its resources.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ClusterSpec is the spec of a KafkaCluster.
+            properties:
+              auth:
+                description: How sluice signs in to Kafka.
+                properties:
+                  mechanism:
+                    description: The sign-in mechanism. Default None.
+                    enum:
+                    - None
+                    - PLAIN
+                    - SCRAM-SHA-256
+                    - SCRAM-SHA-512
+                    - OAUTHBEARER
+                    - mTLS
+                    - AWS_MSK_IAM
+                    - ""
+                    type: string
+                  oauth:
+                    description: Where to get tokens, for OAUTHBEARER.
+                    properties:
+                      clientId:
+                        description: The client's ID.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                      clientSecret:
+                        description: The client's secret.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                      scope:
+                        description: The scopes to ask for, separated by spaces.
+                        type: string
+                      tokenEndpoint:
+                        description: The URL that issues tokens.
+                        type: string
+                      tokenEndpointCA:
+                        description: The certificates to trust for tokenEndpoint.
+                          The brokers' are not used for it.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                    required:
+                    - tokenEndpoint
+                    type: object
+                  scram:
+                    description: The user name and password, for SCRAM and PLAIN.
+                    properties:
+                      password:
+                        description: The password.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                      username:
+                        description: The user name.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                    required:
+                    - password
+                    - username
+                    type: object
+                type: object
+              authorization:
+                description: Confluent's role-based access control.
+                properties:
+                  accessBackends:
+                    description: 'What a topic''s access becomes: acl (default), rbac,
+                      or both.'
+                    items:
+                      description: AccessBackend is a place where a topic's access
+                        is granted.
+                      enum:
+                      - acl
+                      - rbac
+                      type: string
+                    type: array
+                  mds:
+                    description: Confluent's Metadata Service, which holds role bindings.
+                    properties:
+                      auth:
+                        description: How sluice signs in to it.
+                        properties:
+                          password:
+                            description: The password, for basic.
+                            properties:
+                              valueFrom:
+                                description: Where the value comes from. Set exactly
+                                  one source.
+                                properties:
+                                  configMapKeyRef:
+                                    description: A key of a ConfigMap in the same
+                                      namespace. Operator only, and only for schemas.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                  env:
+                                    description: An environment variable. CLI only.
+                                    type: string
+                                  file:
+                                    description: A file, relative to the file that
+                                      names it. CLI only.
+                                    type: string
+                                  inline:
+                                    description: The value itself.
+                                    type: string
+                                  secretKeyRef:
+                                    description: A key of a Secret in the same namespace.
+                                      Operator only.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                type: object
+                            required:
+                            - valueFrom
+                            type: object
+                          token:
+                            description: The token, for bearer.
+                            properties:
+                              valueFrom:
+                                description: Where the value comes from. Set exactly
+                                  one source.
+                                properties:
+                                  configMapKeyRef:
+                                    description: A key of a ConfigMap in the same
+                                      namespace. Operator only, and only for schemas.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                  env:
+                                    description: An environment variable. CLI only.
+                                    type: string
+                                  file:
+                                    description: A file, relative to the file that
+                                      names it. CLI only.
+                                    type: string
+                                  inline:
+                                    description: The value itself.
+                                    type: string
+                                  secretKeyRef:
+                                    description: A key of a Secret in the same namespace.
+                                      Operator only.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                type: object
+                            required:
+                            - valueFrom
+                            type: object
+                          type:
+                            description: basic takes username and password, bearer
+                              takes token, mtls the client certificate under tls.
+                            enum:
+                            - basic
+                            - bearer
+                            - mtls
+                            - ""
+                            type: string
+                          username:
+                            description: The user name, for basic.
+                            properties:
+                              valueFrom:
+                                description: Where the value comes from. Set exactly
+                                  one source.
+                                properties:
+                                  configMapKeyRef:
+                                    description: A key of a ConfigMap in the same
+                                      namespace. Operator only, and only for schemas.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                  env:
+                                    description: An environment variable. CLI only.
+                                    type: string
+                                  file:
+                                    description: A file, relative to the file that
+                                      names it. CLI only.
+                                    type: string
+                                  inline:
+                                    description: The value itself.
+                                    type: string
+                                  secretKeyRef:
+                                    description: A key of a Secret in the same namespace.
+                                      Operator only.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                type: object
+                            required:
+                            - valueFrom
+                            type: object
+                        type: object
+                      clusters:
+                        description: The IDs of the clusters that role bindings are
+                          scoped to.
+                        properties:
+                          connectCluster:
+                            description: The ID for the connect scope.
+                            type: string
+                          kafkaCluster:
+                            description: The Kafka cluster's ID.
+                            type: string
+                          ksqlCluster:
+                            description: The ID for the ksql scope.
+                            type: string
+                          schemaRegistryCluster:
+                            description: The ID for the schema-registry scope.
+                            type: string
+                        required:
+                        - kafkaCluster
+                        type: object
+                      endpoint:
+                        description: Its base URL.
+                        type: string
+                      tls:
+                        description: TLS to the service.
+                        properties:
+                          caCert:
+                            description: The certificates to trust, in place of the
+                              system's.
+                            properties:
+                              valueFrom:
+                                description: Where the value comes from. Set exactly
+                                  one source.
+                                properties:
+                                  configMapKeyRef:
+                                    description: A key of a ConfigMap in the same
+                                      namespace. Operator only, and only for schemas.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                  env:
+                                    description: An environment variable. CLI only.
+                                    type: string
+                                  file:
+                                    description: A file, relative to the file that
+                                      names it. CLI only.
+                                    type: string
+                                  inline:
+                                    description: The value itself.
+                                    type: string
+                                  secretKeyRef:
+                                    description: A key of a Secret in the same namespace.
+                                      Operator only.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                type: object
+                            required:
+                            - valueFrom
+                            type: object
+                          clientCert:
+                            description: sluice's own certificate. It comes with clientKey.
+                            properties:
+                              valueFrom:
+                                description: Where the value comes from. Set exactly
+                                  one source.
+                                properties:
+                                  configMapKeyRef:
+                                    description: A key of a ConfigMap in the same
+                                      namespace. Operator only, and only for schemas.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                  env:
+                                    description: An environment variable. CLI only.
+                                    type: string
+                                  file:
+                                    description: A file, relative to the file that
+                                      names it. CLI only.
+                                    type: string
+                                  inline:
+                                    description: The value itself.
+                                    type: string
+                                  secretKeyRef:
+                                    description: A key of a Secret in the same namespace.
+                                      Operator only.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                type: object
+                            required:
+                            - valueFrom
+                            type: object
+                          clientKey:
+                            description: The private key of clientCert.
+                            properties:
+                              valueFrom:
+                                description: Where the value comes from. Set exactly
+                                  one source.
+                                properties:
+                                  configMapKeyRef:
+                                    description: A key of a ConfigMap in the same
+                                      namespace. Operator only, and only for schemas.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                  env:
+                                    description: An environment variable. CLI only.
+                                    type: string
+                                  file:
+                                    description: A file, relative to the file that
+                                      names it. CLI only.
+                                    type: string
+                                  inline:
+                                    description: The value itself.
+                                    type: string
+                                  secretKeyRef:
+                                    description: A key of a Secret in the same namespace.
+                                      Operator only.
+                                    properties:
+                                      key:
+                                        description: The key within it.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                    required:
+                                    - key
+                                    - name
+                                    type: object
+                                type: object
+                            required:
+                            - valueFrom
+                            type: object
+                          enabled:
+                            description: Whether to use TLS. An https endpoint uses
+                              it regardless.
+                            type: boolean
+                          insecureSkipVerify:
+                            description: Accept any server certificate. For tests
+                              only.
+                            type: boolean
+                        type: object
+                    required:
+                    - clusters
+                    - endpoint
+                    type: object
+                type: object
+              bootstrapServers:
+                description: Brokers to start from, as comma-separated host:port.
+                type: string
+              defaults:
+                description: Values for topics that do not set their own.
+                properties:
+                  replicationFactor:
+                    description: The replication factor of topics that set none.
+                    format: int32
+                    maximum: 32767
+                    minimum: 1
+                    type: integer
+                  topicDeletionPolicy:
+                    description: The deletion policy of topics that set none. Default
+                      Orphan.
+                    enum:
+                    - Orphan
+                    - Delete
+                    - ""
+                    type: string
+                type: object
+              schemaRegistry:
+                description: The registry that holds the topics' schemas.
+                properties:
+                  auth:
+                    description: How sluice signs in to it. Only basic.
+                    properties:
+                      password:
+                        description: The password, for basic.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                      token:
+                        description: The token, for bearer.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                      type:
+                        description: basic takes username and password, bearer takes
+                          token, mtls the client certificate under tls.
+                        enum:
+                        - basic
+                        - bearer
+                        - mtls
+                        - ""
+                        type: string
+                      username:
+                        description: The user name, for basic.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                    type: object
+                  endpoint:
+                    description: The base URL of its API.
+                    type: string
+                  tls:
+                    description: TLS to the registry.
+                    properties:
+                      caCert:
+                        description: The certificates to trust, in place of the system's.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                      clientCert:
+                        description: sluice's own certificate. It comes with clientKey.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                      clientKey:
+                        description: The private key of clientCert.
+                        properties:
+                          valueFrom:
+                            description: Where the value comes from. Set exactly one
+                              source.
+                            properties:
+                              configMapKeyRef:
+                                description: A key of a ConfigMap in the same namespace.
+                                  Operator only, and only for schemas.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              env:
+                                description: An environment variable. CLI only.
+                                type: string
+                              file:
+                                description: A file, relative to the file that names
+                                  it. CLI only.
+                                type: string
+                              inline:
+                                description: The value itself.
+                                type: string
+                              secretKeyRef:
+                                description: A key of a Secret in the same namespace.
+                                  Operator only.
+                                properties:
+                                  key:
+                                    description: The key within it.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                        required:
+                        - valueFrom
+                        type: object
+                      enabled:
+                        description: Whether to use TLS. An https endpoint uses it
+                          regardless.
+                        type: boolean
+                      insecureSkipVerify:
+                        description: Accept any server certificate. For tests only.
+                        type: boolean
+                    type: object
+                required:
+                - endpoint
+                type: object
+              tenancy:
+                description: Which namespaces may declare what. The operator enforces
+                  it; the CLI warns.
+                properties:
+                  allowedNamespaces:
+                    description: When set, only these namespaces may use the cluster.
+                    items:
+                      type: string
+                    type: array
+                  topicPrefixes:
+                    description: A namespace that a rule matches may name only topics
+                      and groups with the rule's prefixes.
+                    items:
+                      description: TopicPrefixRule confines namespaces to name prefixes.
+                      properties:
+                        allowTransactionalIds:
+                          description: Admit transactional IDs that start with one
+                            of the prefixes.
+                          type: boolean
+                        namespaces:
+                          description: The namespaces that the rule confines.
+                          items:
+                            type: string
+                          type: array
+                        prefixes:
+                          description: The prefixes that their names must start with.
+                          items:
+                            type: string
+                          type: array
+                      required:
+                      - namespaces
+                      - prefixes
+                      type: object
+                    type: array
+                type: object
+              tls:
+                description: TLS to the brokers.
+                properties:
+                  caCert:
+                    description: The certificates to trust, in place of the system's.
+                    properties:
+                      valueFrom:
+                        description: Where the value comes from. Set exactly one source.
+                        properties:
+                          configMapKeyRef:
+                            description: A key of a ConfigMap in the same namespace.
+                              Operator only, and only for schemas.
+                            properties:
+                              key:
+                                description: The key within it.
+                                type: string
+                              name:
+                                description: The object's name.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          env:
+                            description: An environment variable. CLI only.
+                            type: string
+                          file:
+                            description: A file, relative to the file that names it.
+                              CLI only.
+                            type: string
+                          inline:
+                            description: The value itself.
+                            type: string
+                          secretKeyRef:
+                            description: A key of a Secret in the same namespace.
+                              Operator only.
+                            properties:
+                              key:
+                                description: The key within it.
+                                type: string
+                              name:
+                                description: The object's name.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        type: object
+                    required:
+                    - valueFrom
+                    type: object
+                  clientCert:
+                    description: sluice's own certificate. It comes with clientKey.
+                    properties:
+                      valueFrom:
+                        description: Where the value comes from. Set exactly one source.
+                        properties:
+                          configMapKeyRef:
+                            description: A key of a ConfigMap in the same namespace.
+                              Operator only, and only for schemas.
+                            properties:
+                              key:
+                                description: The key within it.
+                                type: string
+                              name:
+                                description: The object's name.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          env:
+                            description: An environment variable. CLI only.
+                            type: string
+                          file:
+                            description: A file, relative to the file that names it.
+                              CLI only.
+                            type: string
+                          inline:
+                            description: The value itself.
+                            type: string
+                          secretKeyRef:
+                            description: A key of a Secret in the same namespace.
+                              Operator only.
+                            properties:
+                              key:
+                                description: The key within it.
+                                type: string
+                              name:
+                                description: The object's name.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        type: object
+                    required:
+                    - valueFrom
+                    type: object
+                  clientKey:
+                    description: The private key of clientCert.
+                    properties:
+                      valueFrom:
+                        description: Where the value comes from. Set exactly one source.
+                        properties:
+                          configMapKeyRef:
+                            description: A key of a ConfigMap in the same namespace.
+                              Operator only, and only for schemas.
+                            properties:
+                              key:
+                                description: The key within it.
+                                type: string
+                              name:
+                                description: The object's name.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          env:
+                            description: An environment variable. CLI only.
+                            type: string
+                          file:
+                            description: A file, relative to the file that names it.
+                              CLI only.
+                            type: string
+                          inline:
+                            description: The value itself.
+                            type: string
+                          secretKeyRef:
+                            description: A key of a Secret in the same namespace.
+                              Operator only.
+                            properties:
+                              key:
+                                description: The key within it.
+                                type: string
+                              name:
+                                description: The object's name.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        type: object
+                    required:
+                    - valueFrom
+                    type: object
+                  enabled:
+                    description: Whether to use TLS. An https endpoint uses it regardless.
+                    type: boolean
+                  insecureSkipVerify:
+                    description: Accept any server certificate. For tests only.
+                    type: boolean
+                type: object
+            required:
+            - bootstrapServers
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: ClusterStatus is the status of a KafkaCluster.
+            properties:
+              clusterId:
+                description: The ID that the cluster reports.
+                type: string
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+                x-kubernetes-validations:
+                - message: lastTransitionTime must be an RFC 3339 time
+                  rule: self.all(c, c.lastTransitionTime.getFullYear() >= 0)
+              drift:
+                description: What differs from the spec.
+                properties:
+                  detected:
+                    description: Whether anything differs.
+                    type: boolean
+                  fields:
+                    description: The fields or objects that differ; at most 50.
+                    items:
+                      type: string
+                    type: array
+                required:
+                - detected
+                type: object
+              lastAppliedTime:
+                description: When the operator last changed something for this resource.
+                format: date-time
+                type: string
+                x-kubernetes-validations:
+                - message: must be an RFC 3339 time
+                  rule: self.getFullYear() >= 0
+              lastCheckedTime:
+                description: When Kafka was last seen to match this status. Where
+                  nothing changes, it is refreshed for only a few resources per resync.
+                format: date-time
+                type: string
+                x-kubernetes-validations:
+                - message: must be an RFC 3339 time
+                  rule: self.getFullYear() >= 0
+              observedGeneration:
+                description: The generation that this status is about; -1 until the
+                  operator has seen the object.
+                format: int64
+                type: integer
+              phase:
+                description: The conditions in one word.
+                enum:
+                - Pending
+                - Ready
+                - Drifted
+                - Error
+                - Deleting
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,312 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: kafkaquotas.gitops.monedula.dev
+spec:
+  group: gitops.monedula.dev
+  names:
+    categories:
+    - sluice
+    kind: KafkaQuota
+    listKind: KafkaQuotaList
+    plural: kafkaquotas
+    singular: kafkaquota
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.clusterRef.name
+      name: Cluster
+      type: string
+    - jsonPath: .spec.entity.user
+      name: User
+      type: string
+    - jsonPath: .spec.entity.clientId
+      name: Client-ID
+      type: string
+    - jsonPath: .spec.entity.ip
+      name: IP
+      priority: 1
+      type: string
+    - jsonPath: .spec.reconciliation.mode
+      name: Mode
+      priority: 1
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: KafkaQuota declares the limits of one client entity.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: QuotaSpec is the spec of a KafkaQuota.
+            properties:
+              clusterRef:
+                description: The KafkaCluster that this resource belongs to. Immutable.
+                properties:
+                  name:
+                    description: The KafkaCluster's metadata.name.
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: is immutable; for another cluster, make another resource
+                      rule: self == oldSelf
+                required:
+                - name
+                type: object
+              entity:
+                description: Whom the limits apply to. Immutable.
+                properties:
+                  clientId:
+                    description: A client ID.
+                    type: string
+                  clientIdDefault:
+                    description: Every client ID that has no quota of its own.
+                    type: boolean
+                  ip:
+                    description: An IP address.
+                    type: string
+                  ipDefault:
+                    description: Every IP address that has no quota of its own.
+                    type: boolean
+                  user:
+                    description: A user, written User:name.
+                    type: string
+                  userDefault:
+                    description: Every user that has no quota of its own.
+                    type: boolean
+                type: object
+                x-kubernetes-validations:
+                - message: is immutable; for another entity, make another resource
+                  rule: self.?user.orValue('') == oldSelf.?user.orValue('') && self.?userDefault.orValue(false)
+                    == oldSelf.?userDefault.orValue(false) && self.?clientId.orValue('')
+                    == oldSelf.?clientId.orValue('') && self.?clientIdDefault.orValue(false)
+                    == oldSelf.?clientIdDefault.orValue(false) && self.?ip.orValue('')
+                    == oldSelf.?ip.orValue('') && self.?ipDefault.orValue(false) ==
+                    oldSelf.?ipDefault.orValue(false)
+              limits:
+                description: 'All the entity''s limits: one that is not listed is
+                  removed, behind the Destructive gate.'
+                properties:
+                  connectionCreationRate:
+                    description: Connections opened per second. The only limit of
+                      an IP entity.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                  consumerByteRate:
+                    description: Bytes read per second.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                  controllerMutationRate:
+                    description: Partitions created or deleted per second.
+                    type: number
+                  producerByteRate:
+                    description: Bytes written per second.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                  requestPercentage:
+                    description: Percent of one request thread's time.
+                    type: number
+                type: object
+              reconciliation:
+                description: Whether drift is corrected or only reported.
+                properties:
+                  mode:
+                    description: |-
+                      Enforce (default) corrects drift. DetectOnly reports it as a failure.
+                      ObserveOnly only shows it.
+                    enum:
+                    - Enforce
+                    - DetectOnly
+                    - ObserveOnly
+                    - ""
+                    type: string
+                type: object
+            required:
+            - clusterRef
+            - entity
+            - limits
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: QuotaStatus is the status of a KafkaQuota.
+            properties:
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+                x-kubernetes-validations:
+                - message: lastTransitionTime must be an RFC 3339 time
+                  rule: self.all(c, c.lastTransitionTime.getFullYear() >= 0)
+              drift:
+                description: What differs from the spec.
+                properties:
+                  detected:
+                    description: Whether anything differs.
+                    type: boolean
+                  fields:
+                    description: The fields or objects that differ; at most 50.
+                    items:
+                      type: string
+                    type: array
+                required:
+                - detected
+                type: object
+              lastAppliedTime:
+                description: When the operator last changed something for this resource.
+                format: date-time
+                type: string
+                x-kubernetes-validations:
+                - message: must be an RFC 3339 time
+                  rule: self.getFullYear() >= 0
+              lastCheckedTime:
+                description: When Kafka was last seen to match this status. Where
+                  nothing changes, it is refreshed for only a few resources per resync.
+                format: date-time
+                type: string
+                x-kubernetes-validations:
+                - message: must be an RFC 3339 time
+                  rule: self.getFullYear() >= 0
+              observedGeneration:
+                description: The generation that this status is about; -1 until the
+                  operator has seen the object.
+                format: int64
+                type: integer
+              observedLimits:
+                description: The entity's limits as Kafka has them.
+                properties:
+                  connectionCreationRate:
+                    description: Connections opened per second. The only limit of
+                      an IP entity.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                  consumerByteRate:
+                    description: Bytes read per second.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                  controllerMutationRate:
+                    description: Partitions created or deleted per second.
+                    type: number
+                  producerByteRate:
+                    description: Bytes written per second.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                  requestPercentage:
+                    description: Percent of one request thread's time.
+                    type: number
+                type: object
+              phase:
+                description: The conditions in one word.
+                enum:
+                - Pending
+                - Ready
+                - Drifted
+                - Error
+                - Deleting
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
