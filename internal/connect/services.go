@@ -3,6 +3,7 @@ package connect
 import (
 	"github.com/sluice-gitops/sluice/internal/engine"
 	"github.com/sluice-gitops/sluice/internal/kafka"
+	"github.com/sluice-gitops/sluice/internal/mds"
 	"github.com/sluice-gitops/sluice/internal/rest"
 )
 
@@ -11,7 +12,7 @@ type Services struct {
 	Kafka *kafka.Reader
 	// Registry and MDS are nil where the cluster has none.
 	Registry *registryReader
-	MDS      *mdsReader
+	MDS      *mds.Reader
 	Observer engine.Observer
 	// Engine is nil where the services were opened read-only.
 	Engine *engine.Engine
