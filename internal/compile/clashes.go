@@ -89,6 +89,7 @@ func Check(c *state.Claims) diag.Problems {
 	}
 	for _, clash := range duplicates(names, func(id state.ResourceID) string { return id.String() }) {
 		if !duplicated.Has(clash.Second.Owner) {
+			clash.What = clash.Second.Owner.Name
 			report(clash, "the name %s is taken by %s: rename or merge them")
 		}
 	}

@@ -37,3 +37,14 @@ func ask[V any](claims []Claim[V], add func(V)) {
 		}
 	}
 }
+
+// Append adds other's claims to c.
+func (c *Claims) Append(other *Claims) {
+	c.Owners = append(c.Owners, other.Owners...)
+	c.Topics = append(c.Topics, other.Topics...)
+	c.ACLs = append(c.ACLs, other.ACLs...)
+	c.Subjects = append(c.Subjects, other.Subjects...)
+	c.Quotas = append(c.Quotas, other.Quotas...)
+	c.Users = append(c.Users, other.Users...)
+	c.Bindings = append(c.Bindings, other.Bindings...)
+}

@@ -34,6 +34,14 @@ func (id TopicID) String() string {
 	return base64.RawURLEncoding.EncodeToString(id[:])
 }
 
+// ParseTopicID is the reverse of String. Anything else gives no ID.
+func ParseTopicID(text string) (id TopicID) {
+	if raw, err := base64.RawURLEncoding.DecodeString(text); err == nil && len(raw) == len(id) {
+		copy(id[:], raw)
+	}
+	return id
+}
+
 // Topic is a topic as the cluster has it.
 type Topic struct {
 	ID         TopicID
