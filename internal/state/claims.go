@@ -21,18 +21,25 @@ type Claims struct {
 // Query returns what has to be read to plan these claims, and no more.
 func (c *Claims) Query() *Query {
 	q := NewQuery()
-	ask(c.Topics, q.Topic)
-	ask(c.ACLs, q.ACL)
-	ask(c.Subjects, q.Subject)
-	ask(c.Quotas, q.Quota)
-	ask(c.Users, q.User)
-	ask(c.Bindings, q.Binding)
+	c.ask(q, (*Owner).Acts)
 	return q
 }
 
-func ask[V any](claims []Claim[V], add func(V)) {
+// Ask adds the objects of all claims to q, whatever their owners' standing.
+func (c *Claims) Ask(q *Query) { c.ask(q, func(*Owner) bool { return true }) }
+
+func (c *Claims) ask(q *Query, counts func(*Owner) bool) {
+	ask(c.Topics, counts, q.Topic)
+	ask(c.ACLs, counts, q.ACL)
+	ask(c.Subjects, counts, q.Subject)
+	ask(c.Quotas, counts, q.Quota)
+	ask(c.Users, counts, q.User)
+	ask(c.Bindings, counts, q.Binding)
+}
+
+func ask[V any](claims []Claim[V], counts func(*Owner) bool, add func(V)) {
 	for _, c := range claims {
-		if c.Owner.Acts() {
+		if counts(c.Owner) {
 			add(c.Want)
 		}
 	}

@@ -45,6 +45,11 @@ func NewQuery() *Query {
 	}
 }
 
+// Empty reports whether q asks for nothing.
+func (q *Query) Empty() bool {
+	return len(q.Topics)+len(q.ACLs)+len(q.Subjects)+len(q.Quotas)+len(q.Users)+len(q.Bindings) == 0
+}
+
 // Topic asks for what t declares.
 func (q *Query) Topic(t TopicSpec) {
 	tq := q.Topics[t.Name]

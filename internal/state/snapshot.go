@@ -1,6 +1,9 @@
 package state
 
-import "errors"
+import (
+	"errors"
+	"maps"
+)
 
 // Snapshot is the live state of the objects that a Query named.
 type Snapshot struct {
@@ -14,6 +17,16 @@ type Snapshot struct {
 	Quotas     Readings[Entity, Limits]
 	Users      Readings[string, User]
 	Bindings   Readings[BindingScope, []Binding]
+}
+
+// Update replaces readings with those of a later snapshot.
+func (s *Snapshot) Update(later *Snapshot) {
+	s.Topics.update(later.Topics)
+	s.ACLs.update(later.ACLs)
+	s.Subjects.update(later.Subjects)
+	s.Quotas.update(later.Quotas)
+	s.Users.update(later.Users)
+	s.Bindings.update(later.Bindings)
 }
 
 // Presence says whether an object exists. The zero value admits to not knowing.
@@ -52,6 +65,22 @@ func (r Readings[K, V]) Get(k K) Reading[V] {
 		reading.Err = errNotRead
 	}
 	return reading
+}
+
+func (r *Readings[K, V]) update(later Readings[K, V]) {
+	if *r == nil {
+		*r = Readings[K, V]{}
+	}
+	maps.Copy(*r, later)
+}
+
+// AllUnreadable returns readings in which every key that was asked for failed alike.
+func AllUnreadable[V any, K comparable, Q any, M ~map[K]Q](asked M, err error) Readings[K, V] {
+	readings := make(Readings[K, V], len(asked))
+	for key := range asked {
+		readings[key] = Unreadable[V](err)
+	}
+	return readings
 }
 
 var errNotRead = errors.New("the server's answer left it out")
