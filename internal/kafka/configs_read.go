@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"maps"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -38,7 +39,7 @@ func (r *Reader) readConfigs(ctx context.Context, names []string, queries map[st
 	)
 	wg.Go(func() {
 		extra = read(inheriting, true)
-		r.addInheritedRetention(ctx, extra)
+		r.addInherited(ctx, extra)
 	})
 	readings := read(plain, false)
 	wg.Wait()
@@ -109,38 +110,46 @@ func inMillis(brokerKey, value string) *string {
 	return &value
 }
 
-// addInheritedRetention asks a broker for its retention, which a topic's synonyms
-// leave out unless it is set in milliseconds. Without the right, it stays unknown.
-func (r *Reader) addInheritedRetention(ctx context.Context, readings configReadings) {
-	inherited := sync.OnceValue(func() *string { return r.brokerRetention(ctx) })
+// brokerKeys gives, by precedence, the broker settings behind the topic keys whose
+// synonyms are left out unless the broker has them in milliseconds.
+var brokerKeys = map[string][]string{
+	topicconfig.RetentionMs: {"log.retention.ms", "log.retention.minutes", "log.retention.hours"},
+	"segment.ms":            {"log.roll.ms", "log.roll.hours"},
+	"segment.jitter.ms":     {"log.roll.jitter.ms", "log.roll.jitter.hours"},
+}
+
+// addInherited asks a broker for those settings. Without the right to, they stay unknown.
+func (r *Reader) addInherited(ctx context.Context, readings configReadings) {
+	settings := sync.OnceValue(func() map[string]*string { return r.brokerSettings(ctx) })
 	for _, reading := range readings {
-		if entry := reading.Value[topicconfig.RetentionMs]; entry.Override && entry.Inherited == nil {
-			entry.Inherited = inherited()
-			reading.Value[topicconfig.RetentionMs] = entry
+		for key, candidates := range brokerKeys {
+			for _, candidate := range candidates {
+				if entry := reading.Value[key]; entry.Override && entry.Inherited == nil && settings()[candidate] != nil {
+					entry.Inherited = inMillis(candidate, *settings()[candidate])
+					reading.Value[key] = entry
+				}
+			}
 		}
 	}
 }
 
-func (r *Reader) brokerRetention(ctx context.Context) *string {
+func (r *Reader) brokerSettings(ctx context.Context) map[string]*string {
 	brokers := r.Cluster().Brokers
 	if len(brokers) == 0 {
 		return nil
 	}
-	keys := []string{"log.retention.ms", "log.retention.minutes", "log.retention.hours"} // by precedence
 	req := kmsg.NewPtrDescribeConfigsRequest()
 	req.Resources = []kmsg.DescribeConfigsRequestResource{{
-		ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: strconv.Itoa(int(brokers[0].ID)), ConfigNames: keys,
+		ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: strconv.Itoa(int(brokers[0].ID)),
+		ConfigNames: slices.Concat(slices.Collect(maps.Values(brokerKeys))...),
 	}}
 	resp, err := req.RequestWith(ctx, r.routed())
 	if err != nil || len(resp.Resources) != 1 {
 		return nil
 	}
-	for _, key := range keys {
-		for _, c := range resp.Resources[0].Configs {
-			if c.Name == key && c.Value != nil {
-				return inMillis(key, *c.Value)
-			}
-		}
+	settings := map[string]*string{}
+	for _, c := range resp.Resources[0].Configs {
+		settings[c.Name] = c.Value
 	}
-	return nil
+	return settings
 }

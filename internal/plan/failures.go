@@ -148,12 +148,15 @@ func (b *builder) holdDoomed() {
 			none = false
 		}
 	}
-	if none {
-		return
-	}
-	for _, step := range b.Steps {
-		if why := f.Blocking(step); why != "" {
-			step.hold(Skipped, why)
+	// A skip rules out further steps, earlier ones too.
+	for again := !none; again; {
+		again = false
+		for _, step := range b.Steps {
+			if why := f.Blocking(step); why != "" && step.Verdict == Run {
+				step.hold(Skipped, why)
+				f.Add(step)
+				again = true
+			}
 		}
 	}
 }
