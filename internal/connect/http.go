@@ -17,8 +17,8 @@ func (r *resolution) service(field, endpoint string, auth *api.HTTPAuth, tls *ap
 	}
 	switch {
 	case auth == nil || auth.Type == api.HTTPMTLS:
-	case auth.Token != nil:
-		token := strings.TrimSpace(r.value(field+".auth.token", *auth.Token))
+	case auth.Type == api.HTTPBearer, auth.Type == "" && auth.Token != nil:
+		token := strings.TrimSpace(r.optional(field+".auth.token", auth.Token))
 		if strings.ContainsFunc(token, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }) {
 			r.fail(field+".auth.token", "holds a space or a line break; give the token alone, without the word Bearer")
 		}

@@ -31,8 +31,21 @@ type Options struct {
 // Resolver returns the value that a Ref names. Its errors never hold the value.
 type Resolver func(api.Ref) (string, error)
 
-// FromSpec resolves a valid spec. Its problems have a field, and no position.
+// Extras are what a properties file can say and a KafkaCluster cannot.
+type Extras struct {
+	KafkaTLS, RegistryTLS, TokenEndpointTLS TLSExtras
+	// OAuthExtensions go to the broker with each token.
+	OAuthExtensions map[string]string
+	AWSProfile      string
+}
+
+// FromSpec resolves a valid spec, without using the network. Its problems have a field, and no position.
 func FromSpec(spec api.ClusterSpec, resolve Resolver) (Settings, diag.Problems) {
+	return FromSpecWith(spec, Extras{}, resolve)
+}
+
+// FromSpecWith is FromSpec with extras.
+func FromSpecWith(spec api.ClusterSpec, extras Extras, resolve Resolver) (Settings, diag.Problems) {
 	r := &resolution{resolve: resolve}
 	var s Settings
 	for seed := range strings.SplitSeq(spec.BootstrapServers, ",") {
@@ -41,11 +54,12 @@ func FromSpec(spec api.ClusterSpec, resolve Resolver) (Settings, diag.Problems) 
 		}
 	}
 	if spec.TLS != nil && spec.TLS.Enabled {
-		s.Kafka.TLS = r.tls("spec.tls", spec.TLS)
+		s.Kafka.TLS = extras.KafkaTLS.apply(r.tls("spec.tls", spec.TLS))
 	}
-	r.signIn(&s.Kafka, spec.Auth)
+	r.signIn(&s.Kafka, spec.Auth, extras)
 	if registry := spec.SchemaRegistry; registry != nil {
 		s.Registry = r.service("spec.schemaRegistry", registry.Endpoint, registry.Auth, registry.TLS)
+		s.Registry.TLS = extras.RegistryTLS.apply(s.Registry.TLS)
 	}
 	if spec.Authorization != nil && spec.Authorization.MDS != nil {
 		mds := spec.Authorization.MDS
@@ -64,6 +78,10 @@ func (r *resolution) value(field string, ref api.Ref) string {
 	value, err := r.resolve(ref)
 	if err != nil {
 		r.fail(field, "%v", err)
+		return ""
+	}
+	if value == "" {
+		r.fail(field, "is empty")
 	}
 	return value
 }

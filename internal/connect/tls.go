@@ -10,6 +10,35 @@ import (
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 )
 
+// TLSExtras are the TLS settings that only a properties file has.
+type TLSExtras struct {
+	// AnyHostName accepts a trusted certificate whatever host it is for.
+	AnyHostName bool
+	MinVersion  uint16
+}
+
+func (x TLSExtras) apply(config *tls.Config) *tls.Config {
+	if config == nil {
+		return nil
+	}
+	config.MinVersion = x.MinVersion
+	if x.AnyHostName {
+		// Go checks chain and name together or not at all, so the chain is checked here.
+		config.InsecureSkipVerify = true
+		config.VerifyConnection = func(s tls.ConnectionState) error {
+			options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
+			for _, cert := range s.PeerCertificates[1:] {
+				options.Intermediates.AddCert(cert)
+			}
+			if _, err := s.PeerCertificates[0].Verify(options); err != nil {
+				return &tls.CertificateVerificationError{UnverifiedCertificates: s.PeerCertificates, Err: err}
+			}
+			return nil
+		}
+	}
+	return config
+}
+
 func (r *resolution) tls(field string, spec *api.TLS) *tls.Config {
 	config := &tls.Config{RootCAs: r.roots(field+".caCert", spec.CACert), InsecureSkipVerify: spec.InsecureSkipVerify}
 	if spec.ClientCert != nil && spec.ClientKey != nil {

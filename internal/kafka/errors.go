@@ -5,14 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"os"
 	"strings"
-	"syscall"
 
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/sluice-gitops/sluice/internal/state"
 )
@@ -30,8 +25,23 @@ func (e *ConnectError) Error() string {
 
 func (e *ConnectError) Unwrap() []error { return e.Causes }
 
-// SignInRefused reports whether a broker was reached and refused the credentials or their mechanism.
+// CredentialError is a failure to get a credential from its issuer, or the end of one that had worked.
+type CredentialError struct {
+	Reason string
+	// Final is set where asking again at once would not help.
+	Final bool
+}
+
+func (e *CredentialError) Error() string { return e.Reason }
+
+// Temporary makes the library try again on a new connection.
+func (e *CredentialError) Temporary() bool { return !e.Final }
+
+// SignInRefused reports whether a broker refused the credentials or their mechanism, or their issuer gave none.
 func SignInRefused(err error) bool {
+	if credential, ok := errors.AsType[*CredentialError](err); ok && credential.Final {
+		return true
+	}
 	return errors.Is(err, kerr.SaslAuthenticationFailed) || errors.Is(err, kerr.UnsupportedSaslMechanism) ||
 		errors.Is(err, kerr.IllegalSaslState)
 }
@@ -56,30 +66,6 @@ func (r *Reader) explainEnd(ctx context.Context) error {
 		return explain(ctx.Err(), "interrupted")
 	}
 	return explain(ctx.Err(), "no answer within %s", r.config.Timeout)
-}
-
-// explainTransport says what a failure to get any answer probably means.
-func (r *Reader) explainTransport(ctx context.Context, err error) error {
-	_, firstRead := errors.AsType[*kgo.ErrFirstReadEOF](err)
-	op, _ := errors.AsType[*net.OpError](err)
-	switch {
-	case ctx.Err() != nil:
-		return r.explainEnd(ctx)
-	case errors.Is(err, kerr.SaslAuthenticationFailed):
-		return explain(err, "sign-in as %s with %s was refused: check the credentials, and that the user has this mechanism", r.principal(), r.config.SASL.Name())
-	case errors.Is(err, kerr.UnsupportedSaslMechanism):
-		return explain(err, "this listener does not offer %s: check auth.mechanism", r.config.SASL.Name())
-	case errors.Is(err, kerr.IllegalSaslState):
-		return explain(err, "this listener takes no SASL sign-in: check the port and auth.mechanism")
-	case op != nil && op.Op == "dial":
-		if sys, ok := errors.AsType[*os.SyscallError](err); ok {
-			return explain(err, "%v (%v): check bootstrapServers, and that the broker is up", sys.Err, op.Addr)
-		}
-		return explain(err, "%v: check bootstrapServers", op.Err)
-	case firstRead, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
-		return explain(err, "the broker closed the connection: if that persists, check whether this listener needs TLS or a sign-in (auth)")
-	}
-	return err
 }
 
 // right is what a request needs, for when it is refused.

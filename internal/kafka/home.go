@@ -40,6 +40,13 @@ type home struct {
 	address string
 }
 
+// Issued is a sasl.Mechanism whose credential comes from another service.
+type Issued interface {
+	// Prepare gets the credential before a broker is dialled, so that a slow issuer is not taken for
+	// a silent broker. timeout also bounds later renewals, for which the library sets no deadline.
+	Prepare(ctx context.Context, timeout time.Duration) error
+}
+
 // Connect reaches a broker and signs in. Reads do so by themselves; calling it
 // first gives one clear error in place of many.
 func (r *Reader) Connect(ctx context.Context) (Cluster, error) {
@@ -103,6 +110,12 @@ func (r *Reader) currentHome(ctx context.Context) (*home, error) {
 
 // findHome asks the seeds in order, then the brokers known from before. The caller holds mu.
 func (r *Reader) findHome(ctx context.Context) error {
+	if issued, ok := r.config.SASL.(Issued); ok {
+		if err := issued.Prepare(ctx, r.config.Timeout); err != nil {
+			r.home = nil
+			return &ConnectError{Causes: []error{fmt.Errorf("%s: %w", r.address(), err)}}
+		}
+	}
 	var candidates []*home
 	for i, seed := range r.kgo.SeedBrokers() {
 		candidates = append(candidates, &home{seed, r.config.Seeds[i]})

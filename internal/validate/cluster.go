@@ -16,8 +16,15 @@ func Cluster(cluster *api.KafkaCluster) diag.Problems {
 	spec := &cluster.Spec
 	c.metadata(cluster)
 	c.bootstrapServers("spec.bootstrapServers", spec.BootstrapServers)
+	c.brokerTLS(spec.TLS)
 	if spec.Auth != nil {
-		c.auth(spec.Auth)
+		c.auth(spec.Auth, spec.TLS)
+	}
+	if registry := spec.SchemaRegistry; registry != nil {
+		c.service("spec.schemaRegistry", registry.Endpoint, registry.Auth, registry.TLS, api.HTTPBasic)
+	}
+	if spec.Authorization != nil {
+		c.authorization(spec.Authorization)
 	}
 	if spec.Defaults != nil {
 		c.replicationFactor("spec.defaults.replicationFactor", spec.Defaults.ReplicationFactor)
@@ -57,19 +64,3 @@ func isHostPort(address string) bool {
 	return err == nil && n > 0
 }
 
-func (c *checker) auth(auth *api.ClusterAuth) {
-	const field = "spec.auth.scram"
-	known := oneOf(c, "spec.auth.mechanism", auth.Mechanism, api.AuthNone, api.AuthSCRAMSHA256, api.AuthSCRAMSHA512)
-	signsIn := auth.Mechanism != "" && auth.Mechanism != api.AuthNone
-	if auth.SCRAM == nil {
-		if known && signsIn {
-			c.errorf(field, "is required for %s; give it a username and a password", auth.Mechanism)
-		}
-		return
-	}
-	if !signsIn {
-		c.warnf("spec.auth.mechanism", "is None, so %s is not used; write %s or %s", field, api.AuthSCRAMSHA256, api.AuthSCRAMSHA512)
-	}
-	c.credential(field+".username", auth.SCRAM.Username)
-	c.credential(field+".password", auth.SCRAM.Password)
-}

@@ -1,0 +1,122 @@
+package kafka
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// explainTransport says what a failure to get any answer probably means.
+func (r *Reader) explainTransport(ctx context.Context, err error) error {
+	_, firstRead := errors.AsType[*kgo.ErrFirstReadEOF](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	op, _ := errors.AsType[*net.OpError](err)
+	credential, _ := errors.AsType[*CredentialError](err)
+	closed := firstRead || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+	// The library tells these only by its wording.
+	inHandshake := strings.Contains(err.Error(), "unable to dial") || strings.Contains(err.Error(), "after a dial")
+	gotAlert := strings.Contains(err.Error(), "tls alert record")
+
+	switch distrust := Distrust(err, "tls.caCert"); {
+	case credential != nil:
+		return credential
+	case ctx.Err() != nil:
+		return r.explainEnd(ctx)
+	case errors.Is(err, kerr.SaslAuthenticationFailed):
+		return explain(err, "%s", r.refusedSignIn())
+	case errors.Is(err, kerr.UnsupportedSaslMechanism):
+		return explain(err, "this listener does not offer %s: check auth.mechanism", r.config.SASL.Name())
+	case errors.Is(err, kerr.IllegalSaslState):
+		return explain(err, "this listener takes no SASL sign-in: check the port and auth.mechanism")
+	case distrust != "":
+		return explain(err, "%s", distrust)
+	case op != nil && op.Op == "dial":
+		if sys, ok := errors.AsType[*os.SyscallError](err); ok {
+			return explain(err, "%v (%v): check bootstrapServers, and that the broker is up", sys.Err, op.Addr)
+		}
+		return explain(err, "%v: check bootstrapServers", op.Err)
+	case op != nil && op.Op == "remote error":
+		return explain(err, "the broker refused the connection (%v): %s", op.Err, r.clientCertificateHint())
+	case gotAlert:
+		return explain(err, "this listener needs TLS: check the port and tls.enabled")
+	case notTLS, closed && inHandshake:
+		return explain(err, "this listener does not answer in TLS: check the port and tls.enabled")
+	case closed && r.config.TLS != nil:
+		return explain(err, "the broker closed the connection: if that persists, check whether this listener needs a sign-in (auth.mechanism), and %s", r.clientCertificateHint())
+	case closed:
+		return explain(err, "the broker closed the connection: if that persists, check whether this listener needs TLS (tls.enabled) or a sign-in (auth.mechanism)")
+	}
+	return err
+}
+
+// refusedSignIn leaves out the broker's own words, which may repeat the credentials.
+func (r *Reader) refusedSignIn() string {
+	switch mechanism := r.config.SASL.Name(); mechanism {
+	case "OAUTHBEARER":
+		return "the broker refused a new token from auth.oauth.tokenEndpoint: check that it expects the token's issuer, audience and scope, and that the clocks agree"
+	case "AWS_MSK_IAM":
+		return "sign-in with AWS_MSK_IAM was refused: check the AWS credentials and region, and that their policy allows kafka-cluster:Connect"
+	default:
+		return fmt.Sprintf("sign-in as %s with %s was refused: check the credentials, and that the user has this mechanism", r.principal(), mechanism)
+	}
+}
+
+func (r *Reader) clientCertificateHint() string {
+	if r.config.TLS == nil || len(r.config.TLS.Certificates) == 0 || r.config.TLS.Certificates[0].Leaf == nil {
+		return "check whether it needs a client certificate (tls.clientCert)"
+	}
+	leaf := r.config.TLS.Certificates[0].Leaf
+	if validity := outOfDate(leaf); validity != "" {
+		return fmt.Sprintf("replace the client certificate %q (tls.clientCert), which %s", leaf.Subject, validity)
+	}
+	return fmt.Sprintf("check that it trusts %q, the issuer of the client certificate (tls.clientCert)", leaf.Issuer)
+}
+
+// Distrust says why a server's certificate was not accepted, or "" if err is about something else.
+// caField is where the user names the certificates to trust.
+func Distrust(err error, caField string) string {
+	failure, ok := errors.AsType[*tls.CertificateVerificationError](err)
+	if !ok || len(failure.UnverifiedCertificates) == 0 {
+		return ""
+	}
+	leaf := failure.UnverifiedCertificates[0]
+	if wrong, ok := errors.AsType[x509.HostnameError](err); ok {
+		names := leaf.DNSNames
+		for _, ip := range leaf.IPAddresses {
+			names = append(names[:len(names):len(names)], ip.String())
+		}
+		if len(names) == 0 {
+			return fmt.Sprintf("its certificate is not for the host name %s: it needs to be issued with a subject alternative name", wrong.Host)
+		}
+		return fmt.Sprintf("its certificate is not for the host name %s: connect by one of %q", wrong.Host, names[:min(len(names), 8)])
+	}
+	if validity := outOfDate(leaf); validity != "" {
+		return "its certificate " + validity + ": check this computer's clock, or have it renewed"
+	}
+	if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
+		return fmt.Sprintf("its certificate is issued by %q, which is not trusted: put that authority in %s", leaf.Issuer, caField)
+	}
+	return fmt.Sprintf("its certificate is not trusted (%q): check %s", failure.Err, caField)
+}
+
+func outOfDate(cert *x509.Certificate) string {
+	switch now := time.Now(); {
+	case now.After(cert.NotAfter):
+		return "expired on " + cert.NotAfter.Format(time.RFC3339)
+	case now.Before(cert.NotBefore):
+		return "is not valid before " + cert.NotBefore.Format(time.RFC3339)
+	}
+	return ""
+}
