@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,14 +11,29 @@ import (
 	"github.com/sluice-gitops/sluice/internal/connect"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/manifest"
+	"github.com/sluice-gitops/sluice/internal/properties"
 	"github.com/sluice-gitops/sluice/internal/state"
 	"github.com/sluice-gitops/sluice/internal/suggest"
 )
 
 type clusterDoc = manifest.Document[*api.KafkaCluster]
 
+const (
+	// propertiesKind marks the cluster that a properties file stands for.
+	propertiesKind = "properties"
+	// unnamed is that cluster's key until --cluster or a manifest names it.
+	unnamed = "default"
+)
+
 // settingsOf reads a cluster's credentials and certificates.
 func settingsOf(cluster *clusterDoc) (connect.Settings, diag.Problems) {
+	if cluster.Object.Kind == propertiesKind {
+		file, problems := properties.Load(cluster.File)
+		if problems.Err() != nil {
+			return connect.Settings{}, problems
+		}
+		return file.Settings()
+	}
 	settings, problems := connect.FromSpec(cluster.Object.Spec, func(ref api.Ref) (string, error) {
 		return manifest.Resolve(ref, cluster.Source)
 	})
@@ -26,6 +42,19 @@ func settingsOf(cluster *clusterDoc) (connect.Settings, diag.Problems) {
 	}
 	return settings, problems
 }
+
+// inOwnTerms makes an error of connecting name the settings as the cluster's file does.
+func inOwnTerms(cluster *clusterDoc, err error) error {
+	if err == nil || cluster.Object.Kind != propertiesKind {
+		return err
+	}
+	return reworded{err}
+}
+
+type reworded struct{ error }
+
+func (e reworded) Error() string { return properties.Reword(e.error.Error()) }
+func (e reworded) Unwrap() error { return e.error }
 
 // clusters are KafkaCluster manifests by name.
 type clusters map[string]*clusterDoc
@@ -40,11 +69,42 @@ func (c clusters) spec(name string) api.ClusterSpec {
 	return api.ClusterSpec{}
 }
 
+// standIn gives the cluster of a properties file this name, unless it has one, and returns it.
+// It returns nil without such a file.
+func (c clusters) standIn(name string) *clusterDoc {
+	for key, doc := range c {
+		if doc.Object.Kind != propertiesKind {
+			continue
+		}
+		if doc.Object.Name == "" {
+			delete(c, key)
+			doc.Object.Name, c[name] = name, doc
+		}
+		return doc
+	}
+	return nil
+}
+
+// propertiesCluster loads a -c that is a properties file.
+func (l *loading) propertiesCluster(path string, f clusterFlags) clusters {
+	if slices.ContainsFunc(f.paths, func(other string) bool { return other != path }) {
+		l.fail("-c %s stands for the one cluster of this run: pass no other -c beside it", path)
+	}
+	file, problems := properties.Load(path)
+	l.problems = append(l.problems, problems...)
+	doc := &clusterDoc{Object: &api.KafkaCluster{Spec: file.Spec}}
+	doc.File, doc.Object.Kind, doc.Object.Name = path, propertiesKind, f.name
+	return clusters{cmp.Or(f.name, unnamed): doc}
+}
+
 // clusters loads -c.
 func (l *loading) clusters(f clusterFlags) clusters {
 	found := clusters{}
 	if len(f.paths) == 0 {
 		return found
+	}
+	if i := slices.IndexFunc(f.paths, properties.Is); i >= 0 {
+		return l.propertiesCluster(f.paths[i], f)
 	}
 	docs := l.load(f.paths, false).Clusters
 	for i, doc := range docs {
@@ -67,8 +127,15 @@ func (l *loading) clusters(f clusterFlags) clusters {
 	return found
 }
 
-// requireCluster reports a cluster that resources name and -c lacks, once.
+// requireCluster reports a cluster that resources name and -c lacks, once. A properties file stands in for the first.
 func (l *loading) requireCluster(name string, resources []resourceDoc, known clusters) {
+	if doc := known.standIn(name); doc != nil {
+		// A run that connects refuses several clusters whatever -c is.
+		if doc.Object.Name != name && l.offline {
+			l.fail("%s stands for one cluster, and the manifests name both %s and %s: choose one with --cluster", doc.File, doc.Object.Name, name)
+		}
+		return
+	}
 	if known[name] != nil || len(known) == 0 || len(resources) == 0 {
 		return
 	}

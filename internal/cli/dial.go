@@ -11,6 +11,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/connect"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/kafka"
+	"github.com/sluice-gitops/sluice/internal/rest"
 	"github.com/sluice-gitops/sluice/internal/sandbox"
 )
 
@@ -36,6 +37,7 @@ type target struct {
 	spec api.ClusterSpec
 	// settings are empty under --sandbox.
 	settings connect.Settings
+	doc      *clusterDoc
 }
 
 // openCluster connects read-only, for a command without manifests. It also returns the cluster's name.
@@ -53,14 +55,14 @@ func (a *app) chooseCluster(f connectFlags) (target, error) {
 	l := &loading{app: a}
 	known := l.clusters(f.clusterFlags)
 	t := target{name: soleChoice(f.name, known)}
-	t.spec = known.spec(t.name)
+	t.spec, t.doc = known.spec(t.name), known[t.name]
 	if f.sandbox {
 		t.name = cmp.Or(t.name, f.name, "sandbox")
 		return t, l.finish()
 	}
 	if l.requireOneCluster(f, nil, t.name, nil); !l.failed() {
 		var problems diag.Problems
-		t.settings, problems = settingsOf(known[t.name])
+		t.settings, problems = settingsOf(t.doc)
 		l.problems = append(l.problems, problems...)
 	}
 	return t, l.finish()
@@ -73,7 +75,7 @@ func (a *app) reach(ctx context.Context, t target, f connectFlags) (*connection,
 	}
 	services, err := a.connect(ctx, t.settings, request{connect: f})
 	if err != nil {
-		return nil, err
+		return nil, inOwnTerms(t.doc, err)
 	}
 	return &connection{Services: services, spec: t.spec}, nil
 }
@@ -99,6 +101,7 @@ func (a *app) dial(ctx context.Context, cluster *clusterDoc, req request) *diali
 		defer close(d.done)
 		if d.err == nil {
 			d.services, d.err = a.connect(ctx, settings, req)
+			d.err = inOwnTerms(cluster, d.err)
 		}
 	}()
 	return d
@@ -147,7 +150,8 @@ func (a *app) dialSandbox(ctx context.Context, spec api.ClusterSpec, req request
 	if err != nil {
 		return nil, err
 	}
-	services, err := a.connect(ctx, connect.Settings{Kafka: kafka.Config{Seeds: simulator.Seeds()}}, req)
+	settings := connect.Settings{Kafka: kafka.Config{Seeds: simulator.Seeds()}, Registry: &rest.Config{Endpoint: simulator.RegistryURL()}}
+	services, err := a.connect(ctx, settings, req)
 	if err != nil {
 		return nil, errors.Join(err, simulator.Close())
 	}

@@ -51,6 +51,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	s := &session{}
 	if req.connect.sandbox {
 		s.cluster = cmp.Or(strings.Join(names, ","), "sandbox")
+		known.standIn(s.cluster)
 		resources := set.Resources
 		if req.connect.name != "" {
 			resources = groups[req.connect.name]
