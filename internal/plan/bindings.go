@@ -39,6 +39,8 @@ func (c AddRoleBinding) Risk() Risk {
 		return Risk{High, "it grants access to every principal"}
 	case r.Name == state.AnyName && r.PatternType == api.Literal:
 		return Risk{High, "it grants access to every " + string(r.Type)}
+	case c.Binding.Role == "SystemAdmin" || c.Binding.Role == "UserAdmin":
+		return Risk{High, c.Binding.Role + " lets the principal grant itself anything"}
 	}
 	return Risk{}
 }

@@ -54,11 +54,15 @@ func (b *builder) credential(c state.Claim[state.UserSpec], ref state.Credential
 		change.From = &CredentialValue{ref.User, ref.Mechanism, iterations}
 		if step := b.add(change, c.Owner); hasOther {
 			step.Warnings = append(step.Warnings, fmt.Sprintf(
-				"the user also has a %s credential, and the old password still works there: remove it with kafka-configs --delete-config %s", other, other))
+				"the user also has a %s credential, and the old password still works there: %s", other, howToRemove(other)))
 		}
 	} else if hasOther {
-		b.warn(c.Owner, "", fmt.Sprintf("user %s also has a %s credential, which no manifest declares and which still signs in", ref.User, other))
+		b.warn(c.Owner, "", fmt.Sprintf("user %s also has a %s credential, which no manifest declares and which still signs in: %s", ref.User, other, howToRemove(other)))
 	}
+}
+
+func howToRemove(mechanism api.SCRAMMechanism) string {
+	return "remove it with kafka-configs --delete-config " + string(mechanism)
 }
 
 // CredentialValue is all that can be known of a credential.

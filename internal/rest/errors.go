@@ -22,7 +22,7 @@ type StatusError struct {
 }
 
 func (e *StatusError) Error() string {
-	text := fmt.Sprintf("%s answered %d %s", e.Service, e.Status, http.StatusText(e.Status))
+	text := e.Service + " answered " + statusText(e.Status)
 	if e.Message != "" {
 		text += ": " + e.Message
 	}
@@ -33,6 +33,10 @@ func (e *StatusError) Error() string {
 		text += "; redirects are not followed, so write the final URL as its endpoint"
 	}
 	return text
+}
+
+func statusText(status int) string {
+	return strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status)))
 }
 
 // open reports whether a write may have been made all the same.
@@ -91,7 +95,17 @@ func (c *Client) unreachable(ctx context.Context, err error, lastStatus string) 
 	case untrusted:
 		why += ": check its tls.caCert"
 	}
-	return &UnreachableError{fmt.Sprintf("cannot reach %s at %s: %s", c.service, c.config.Endpoint, why), err}
+	return &UnreachableError{fmt.Sprintf("cannot reach %s at %s: %s", c.service, c.address(), why), err}
+}
+
+// address is the endpoint, without any credentials that were written into it.
+func (c *Client) address() string {
+	u, err := url.Parse(c.config.Endpoint)
+	if err != nil {
+		return "its endpoint"
+	}
+	u.User, u.RawQuery = nil, ""
+	return u.String()
 }
 
 // Down reports whether err says that no other call would fare better just now.

@@ -50,7 +50,7 @@ func New(service string, config Config) *Client {
 	config.Endpoint = strings.TrimRight(config.Endpoint, "/")
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.TLSClientConfig, transport.MaxIdleConnsPerHost = config.TLS, Concurrency
+	transport.TLSClientConfig, transport.MaxIdleConnsPerHost = config.TLS.Clone(), Concurrency // HTTP/2 edits its copy
 	return &Client{service, config, &http.Client{
 		Transport: transport,
 		// Following one would turn a POST into a GET, or carry credentials elsewhere.
@@ -96,7 +96,7 @@ func (c *Client) do(ctx context.Context, call Call) error {
 	var retries retries
 	client := &retryablehttp.Client{
 		HTTPClient: c.http, CheckRetry: retries.check,
-		RetryWaitMin: 50 * time.Millisecond, RetryWaitMax: 2 * time.Second, RetryMax: 10,
+		RetryWaitMin: 50 * time.Millisecond, RetryWaitMax: 2 * time.Second, RetryMax: maxThrottled,
 		Backoff: retryablehttp.DefaultBackoff, ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
 	resp, err := client.Do(req)
@@ -113,7 +113,7 @@ func (c *Client) do(ctx context.Context, call Call) error {
 	case resp.StatusCode/100 != 2:
 		return c.statusError(resp, body)
 	case call.Into != nil && json.Unmarshal(body, call.Into) != nil:
-		return fmt.Errorf("%s at %s sent a reply that is not its API's: check the endpoint", c.service, c.config.Endpoint)
+		return fmt.Errorf("%s at %s sent a reply that is not its API's: check the endpoint", c.service, c.address())
 	}
 	return nil
 }
@@ -158,22 +158,31 @@ func escape(segments []string) string {
 
 // retries decides, for one call, whether to try again.
 type retries struct {
-	faults int
-	last   string // the status that was last retried
+	tries, faults int
+	last          string // the status that was last retried
 }
 
-// maxFaults bounds retries where the service has not asked for them, so that one that is down says so quickly.
-const maxFaults = 3
+// The bounds on one call's tries. A service that is down says so quickly,
+// and one that limits its rate has room to let each of many calls through.
+const (
+	maxFaults      = 3
+	maxUnavailable = 10
+	maxThrottled   = 30
+)
 
 func (r *retries) check(ctx context.Context, resp *http.Response, err error) (bool, error) {
 	retry, ended := retryablehttp.DefaultRetryPolicy(ctx, resp, err)
 	if !retry {
 		return false, ended
 	}
+	r.tries++
 	if resp != nil {
-		r.last = resp.Status
-		if resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == http.StatusServiceUnavailable {
+		r.last = statusText(resp.StatusCode)
+		switch resp.StatusCode {
+		case http.StatusTooManyRequests:
 			return true, nil
+		case http.StatusServiceUnavailable:
+			return r.tries <= maxUnavailable, nil
 		}
 	}
 	r.faults++

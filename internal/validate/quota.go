@@ -43,7 +43,18 @@ func (c *checker) entityPart(field, name string, isDefault bool) bool {
 	if c.plain("spec.entity."+field, name) && name != "" && isDefault {
 		c.errorf("spec.entity."+field+"Default", "cannot stand beside %s; remove one of them", field)
 	}
+	if name == "<default>" || name == "User:<default>" {
+		c.warnf("spec.entity."+field, "<default> is only how Kafka's tools print the default; write %sDefault: true", field)
+	}
+	c.trimmed("spec.entity."+field, strings.TrimPrefix(name, "User:"))
 	return name != "" || isDefault
+}
+
+// trimmed warns of a name that no client would give.
+func (c *checker) trimmed(field, name string) {
+	if name != strings.Trim(name, " ") {
+		c.warnf(field, "Kafka would take the spaces around %.60q as part of the name; remove them", name)
+	}
 }
 
 func (c *checker) limits(limits map[api.Limit]float64, ip, client bool) {

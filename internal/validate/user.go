@@ -8,8 +8,12 @@ import (
 
 func (c *checker) user(u *api.KafkaUser) {
 	spec := &u.Spec
-	if name := spec.Username; name != "" && c.required("spec.username", name) && strings.HasPrefix(name, "User:") {
+	switch name := spec.Username; {
+	case name == "" || !c.required("spec.username", name):
+	case strings.HasPrefix(name, "User:"):
 		c.errorf("spec.username", "is a name, not a principal; write %.200q", strings.TrimPrefix(name, "User:"))
+	default:
+		c.trimmed("spec.username", name)
 	}
 	oneOf(c, "spec.mechanism", spec.Mechanism, api.SCRAMSHA512, api.SCRAMSHA256)
 	if n := spec.Iterations; n != nil && (*n < api.MinIterations || *n > api.MaxIterations) {
