@@ -4,6 +4,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/engine"
 	"github.com/sluice-gitops/sluice/internal/kafka"
 	"github.com/sluice-gitops/sluice/internal/mds"
+	"github.com/sluice-gitops/sluice/internal/registry"
 	"github.com/sluice-gitops/sluice/internal/rest"
 )
 
@@ -11,7 +12,7 @@ import (
 type Services struct {
 	Kafka *kafka.Reader
 	// Registry and MDS are nil where the cluster has none.
-	Registry *registryReader
+	Registry *registry.Reader
 	MDS      *mds.Reader
 	Observer engine.Observer
 	// Engine is nil where the services were opened read-only.

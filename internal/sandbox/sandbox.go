@@ -1,5 +1,5 @@
-// Package sandbox runs a simulated Kafka cluster in the process, whose state lasts
-// in the user's cache folder.
+// Package sandbox runs a simulated Kafka cluster and schema registry in the process, whose
+// state lasts in the user's cache folder.
 //
 // The simulator is kfake. It stores ACLs and enforces none, so an anonymous
 // plaintext client may do everything.
@@ -35,6 +35,7 @@ var errClosed = errors.New("the sandbox is closed")
 // Sandbox is a running simulator. It has the stored state to itself until Close.
 type Sandbox struct {
 	store     *store
+	registry  *registry
 	listeners []net.Listener
 	seeds     []string
 	saves     saveLog
@@ -49,16 +50,19 @@ func Start(ctx context.Context) (*Sandbox, error) {
 		return nil, err
 	}
 	s := &Sandbox{store: st}
-	if err := s.start(ctx); err != nil {
+	if err = st.prepare(); err == nil {
+		s.registry, err = startRegistry(ctx, st)
+	}
+	if err != nil {
 		return nil, errors.Join(err, st.unlock())
+	}
+	if err := s.start(ctx); err != nil {
+		return nil, errors.Join(err, s.registry.close(), st.unlock())
 	}
 	return s, nil
 }
 
 func (s *Sandbox) start(ctx context.Context) error {
-	if err := s.store.prepare(); err != nil {
-		return err
-	}
 	cluster, err := kfake.NewCluster(
 		kfake.NumBrokers(brokers),
 		kfake.ClusterID(ClusterID),
@@ -112,7 +116,7 @@ func (s *Sandbox) Close() error {
 	for _, ln := range s.listeners {
 		err = errors.Join(err, ln.Close())
 	}
-	return errors.Join(err, s.saves.err(), s.store.unlock())
+	return errors.Join(err, s.saves.err(), s.registry.close(), s.store.unlock())
 }
 
 // drain waits for a write in progress. Requests are handled one at a time,

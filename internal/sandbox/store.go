@@ -103,15 +103,19 @@ func (s *store) prepare() error {
 	return nil
 }
 
-// create renames the marker into place, so that a killed run cannot leave an empty one.
 func (s *store) create(marker string) error {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(marker+".tmp", []byte(strconv.Itoa(formatVersion)+"\n"), 0o600); err != nil {
+	return replaceFile(marker, []byte(strconv.Itoa(formatVersion)+"\n"))
+}
+
+// replaceFile renames a file into place, so that a killed run cannot leave half of it.
+func replaceFile(path string, data []byte) error {
+	if err := os.WriteFile(path+".tmp", data, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(marker+".tmp", marker)
+	return os.Rename(path+".tmp", path)
 }
 
 func (s *store) damaged(err error) error {

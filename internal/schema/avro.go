@@ -1,0 +1,191 @@
+package schema
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/twmb/avro"
+)
+
+var avroPrimitives = []string{"null", "boolean", "int", "long", "float", "double", "bytes", "string"}
+
+func parseAvro(text string) (Info, *Error) {
+	root, fault := decodeJSON(text)
+	if fault != nil {
+		return Info{}, fault
+	}
+	names := newAvroNames()
+	root = names.schema(root, "")
+	info := Info{fingerprint: fingerprintJSON(root)}
+	if top, ok := root.(object); ok && isNamedAvro(top) {
+		info.FullName, _ = top["name"].(string)
+	}
+
+	var strict error
+	foreign := names.foreign()
+	if len(foreign) == 0 {
+		if _, strict = avro.Parse(text); strict == nil {
+			return info, nil
+		}
+	}
+	// Registries do not check defaults, and those of foreign types cannot be checked here.
+	for _, field := range names.fields {
+		delete(field, "default")
+	}
+	if err := parseWithStandIns(root, foreign); err != nil {
+		return Info{}, avroError(text, err)
+	}
+	if strict != nil {
+		info.Flaw = avroError(text, strict)
+	}
+	for _, name := range foreign {
+		mention := Mention{Name: names.used[name]}
+		if len(foreign) <= mostLocated {
+			mention.Line = lineOfOnly(text, mention.Name)
+		}
+		info.Foreign = append(info.Foreign, mention)
+	}
+	return info, nil
+}
+
+// mostLocated bounds the searches through one text.
+const mostLocated = 100
+
+// parseWithStandIns parses root as the last field of a record whose other fields define the foreign types.
+func parseWithStandIns(root any, foreign []string) error {
+	if len(foreign) > 0 {
+		var standIns []any
+		for _, name := range foreign {
+			standIns = append(standIns, object{"type": "fixed", "name": name, "size": 1})
+		}
+		root = object{"type": "record", "name": "SluiceStandIns", "fields": []any{
+			object{"name": "foreign", "type": standIns}, object{"name": "schema", "type": root},
+		}}
+	}
+	text, err := json.Marshal(root)
+	if err == nil {
+		_, err = avro.Parse(string(text))
+	}
+	return err
+}
+
+// avroError finds a line by the last word that the parser quotes.
+func avroError(text string, err error) *Error {
+	fault := &Error{Message: strings.TrimPrefix(err.Error(), "avro: ")}
+	for i, part := range strings.Split(fault.Message, `"`) {
+		if i%2 == 1 {
+			if line := lineOfOnly(text, part); line > 0 {
+				fault.Line = line
+			}
+		}
+	}
+	return fault
+}
+
+func layoutAvro(text string) string {
+	root, _ := decodeJSON(text)
+	return layoutJSON(newAvroNames().schema(root, ""))
+}
+
+// avroNames rewrites a schema in place with full names, and without what goes without saying.
+// Unlike Avro's canonical form it keeps docs, defaults and properties. It leaves faults to the parser.
+type avroNames struct {
+	defined map[string]bool
+	used    map[string]string // as written, by full name
+	fields  []object
+}
+
+func newAvroNames() *avroNames {
+	return &avroNames{defined: map[string]bool{}, used: map[string]string{}}
+}
+
+func (n *avroNames) foreign() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(n.used)), func(name string) bool { return n.defined[name] })
+}
+
+func (n *avroNames) schema(v any, namespace string) any {
+	switch v := v.(type) {
+	case string:
+		return n.use(v, namespace)
+	case []any:
+		for i, branch := range v {
+			v[i] = n.schema(branch, namespace)
+		}
+	case object:
+		switch kind := v["type"]; {
+		case isNamedAvro(v):
+			n.define(v, namespace)
+		case kind == "array":
+			n.member(v, "items", namespace)
+		case kind == "map":
+			n.member(v, "values", namespace)
+		case kind != nil && len(v) == 1:
+			return n.schema(kind, namespace)
+		default:
+			n.member(v, "type", namespace)
+		}
+	}
+	return v
+}
+
+func (n *avroNames) member(o object, key, namespace string) {
+	if v, ok := o[key]; ok {
+		o[key] = n.schema(v, namespace)
+	}
+}
+
+func (n *avroNames) use(name, namespace string) string {
+	full := qualify(name, namespace)
+	if slices.Contains(avroPrimitives, name) || !n.defined[full] && n.defined[name] {
+		return name
+	}
+	n.used[full] = name
+	return full
+}
+
+func (n *avroNames) define(o object, enclosing string) {
+	name, _ := o["name"].(string)
+	namespace, explicit := o["namespace"].(string)
+	if !explicit {
+		namespace = enclosing
+	}
+	if name != "" {
+		name = qualify(name, namespace)
+		namespace = name[:max(strings.LastIndex(name, "."), 0)]
+		o["name"], n.defined[name] = name, true
+		delete(o, "namespace")
+	}
+	if namespace == "" && enclosing != "" {
+		o["namespace"] = ""
+	}
+	aliases, _ := o["aliases"].([]any)
+	for i, alias := range aliases {
+		if alias, ok := alias.(string); ok {
+			aliases[i] = qualify(alias, namespace)
+		}
+	}
+	fields, _ := o["fields"].([]any)
+	for _, field := range fields {
+		if field, ok := field.(object); ok {
+			n.member(field, "type", namespace)
+			if field["order"] == "ascending" {
+				delete(field, "order")
+			}
+			n.fields = append(n.fields, field)
+		}
+	}
+}
+
+func isNamedAvro(o object) bool {
+	kind, _ := o["type"].(string)
+	return kind == "record" || kind == "error" || kind == "enum" || kind == "fixed"
+}
+
+func qualify(name, namespace string) string {
+	if namespace == "" || strings.Contains(name, ".") {
+		return name
+	}
+	return namespace + "." + name
+}

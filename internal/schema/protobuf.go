@@ -1,0 +1,115 @@
+package schema
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bufbuild/protocompile/ast"
+	"github.com/bufbuild/protocompile/parser"
+	"github.com/bufbuild/protocompile/reporter"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/descriptorpb"
+)
+
+// builtInImports are the folders whose files registries supply themselves.
+var builtInImports = []string{"google/protobuf/", "google/type/", "confluent/"}
+
+func protobufTree(text string) (*ast.FileNode, error) {
+	return parser.Parse("schema.proto", strings.NewReader(text), reporter.NewHandler(nil))
+}
+
+func parseProtobuf(text string) (Info, *Error) {
+	tree, err := protobufTree(text)
+	if err != nil {
+		return Info{}, protobufError(err)
+	}
+	result, err := parser.ResultFromAST(tree, true, reporter.NewHandler(nil))
+	if err != nil {
+		return Info{}, protobufError(err)
+	}
+	file := result.FileDescriptorProto()
+	if len(file.Dependency) == 0 {
+		if fault := undefinedType(result); fault != nil {
+			return Info{}, fault
+		}
+	}
+
+	var info Info
+	if len(file.MessageType) > 0 {
+		info.FullName = qualify(file.MessageType[0].GetName(), file.GetPackage())
+	}
+	for _, declaration := range tree.Decls {
+		if node, ok := declaration.(*ast.ImportNode); ok {
+			path := node.Name.AsString()
+			if !slices.ContainsFunc(builtInImports, func(folder string) bool { return strings.HasPrefix(path, folder) }) {
+				info.Foreign = append(info.Foreign, Mention{path, tree.NodeInfo(node).Start().Line})
+			}
+		}
+	}
+	encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(file)
+	if err != nil {
+		return Info{}, protobufError(err)
+	}
+	info.fingerprint = sha256.Sum256(encoded)
+	return info, nil
+}
+
+func protobufError(err error) *Error {
+	if located, ok := errors.AsType[reporter.ErrorWithPos](err); ok {
+		return &Error{located.GetPosition().Line, located.Unwrap().Error()}
+	}
+	return &Error{Message: err.Error()}
+}
+
+// undefinedType finds a field whose type has a name that nothing in the file has.
+func undefinedType(result parser.Result) *Error {
+	defined := map[string]bool{}
+	var fields []*descriptorpb.FieldDescriptorProto
+	var visit func([]*descriptorpb.DescriptorProto, []*descriptorpb.EnumDescriptorProto)
+	visit = func(messages []*descriptorpb.DescriptorProto, enums []*descriptorpb.EnumDescriptorProto) {
+		for _, enum := range enums {
+			defined[enum.GetName()] = true
+		}
+		for _, message := range messages {
+			defined[message.GetName()], fields = true, append(fields, message.Field...)
+			visit(message.NestedType, message.EnumType)
+		}
+	}
+	visit(result.FileDescriptorProto().MessageType, result.FileDescriptorProto().EnumType)
+	for _, field := range fields {
+		if name := field.GetTypeName(); name != "" && !defined[name[strings.LastIndex(name, ".")+1:]] {
+			line := result.AST().NodeInfo(result.FieldNode(field)).Start().Line
+			return &Error{line, fmt.Sprintf("unknown type %.100q; define or import it", name)}
+		}
+	}
+	return nil
+}
+
+// layoutProtobuf writes one statement a line, without comments.
+func layoutProtobuf(text string) string {
+	tree, _ := protobufTree(text)
+	var out strings.Builder
+	depth, previous, tokens := 0, "", tree.Tokens()
+	for token, more := tokens.First(); more; token, more = tokens.Next(token) {
+		word := tree.TokenInfo(token).RawText()
+		if word == "}" {
+			depth--
+		}
+		switch {
+		case previous == "" || word == "":
+		case word == "}" || previous == ";" || previous == "{" || previous == "}":
+			out.WriteString("\n" + strings.Repeat("  ", depth))
+		case !strings.Contains(".([<-", previous) && !strings.Contains(".;,:)]<>", word):
+			out.WriteString(" ")
+		}
+		if word == "{" {
+			depth++
+		}
+		out.WriteString(word)
+		previous = word
+	}
+	return out.String() + "\n"
+}

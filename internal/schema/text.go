@@ -1,0 +1,77 @@
+package schema
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Clean returns text without a byte order mark, and with LF line ends.
+func Clean(text string) string {
+	text = strings.TrimPrefix(text, "\uFEFF")
+	if strings.Contains(text, "\r") {
+		return lineEnds.Replace(text)
+	}
+	return text
+}
+
+func checkText(text string) *Error {
+	if strings.TrimSpace(text) == "" {
+		return &Error{Message: "the schema is empty"}
+	}
+	for i, r := range text {
+		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			return &Error{lineAt(text, i), "the schema is not UTF-8 text; save it as UTF-8"}
+		}
+	}
+	return checkDepth(text)
+}
+
+// checkDepth counts the brackets outside strings and comments, before a recursive parser meets them.
+func checkDepth(text string) *Error {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"' || c == '\'':
+			for i++; i < len(text) && text[i] != c && text[i] != '\n'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case strings.HasPrefix(text[i:], "//"):
+			i = skipPast(text, i+2, "\n")
+		case strings.HasPrefix(text[i:], "/*"):
+			i = skipPast(text, i+2, "*/")
+		case c == '{' || c == '[' || c == '<':
+			if depth++; depth > MaxDepth {
+				return &Error{lineAt(text, i), fmt.Sprintf("the schema is nested deeper than the limit of %d levels", MaxDepth)}
+			}
+		case c == '}' || c == ']' || c == '>':
+			depth = max(depth-1, 0)
+		}
+	}
+	return nil
+}
+
+// skipPast returns the index of the last byte of the next end, or the length of text.
+func skipPast(text string, from int, end string) int {
+	if i := strings.Index(text[from:], end); i >= 0 {
+		return from + i + len(end) - 1
+	}
+	return len(text)
+}
+
+func lineAt(text string, offset int) int {
+	return 1 + strings.Count(text[:min(max(offset, 0), len(text))], "\n")
+}
+
+// lineOfOnly returns the line of a JSON string that text holds exactly once, or 0.
+func lineOfOnly(text, value string) int {
+	quoted := `"` + value + `"`
+	if strings.Count(text, quoted) != 1 {
+		return 0
+	}
+	return lineAt(text, strings.Index(text, quoted))
+}
