@@ -35,12 +35,15 @@ type Config struct {
 // Reader reads from one cluster. It is safe for concurrent use.
 type Reader struct {
 	config   Config
-	kgo      *kgo.Client
+	options  []kgo.Opt
 	writable bool
 
 	mu      sync.Mutex
 	home    *home // nil until a broker has answered, and after it has failed
 	cluster Cluster
+	// homes has one client per address tried, so that the library never picks a seed that is silent.
+	homes  map[string]*home
+	closed bool
 }
 
 // Client reads from and writes to one cluster.
@@ -53,7 +56,6 @@ type Client struct{ *Reader }
 func NewReader(config Config) (*Reader, error) {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	opts := []kgo.Opt{
-		kgo.SeedBrokers(config.Seeds...),
 		kgo.ClientID("sluice"),
 		kgo.DisableClientMetrics(),
 		kgo.DialTimeout(config.Timeout),
@@ -70,11 +72,10 @@ func NewReader(config Config) (*Reader, error) {
 	if config.SASL != nil {
 		opts = append(opts, kgo.SASL(config.SASL))
 	}
-	client, err := kgo.NewClient(opts...)
-	if err != nil {
+	if err := kgo.ValidateOpts(append(slices.Clip(opts), kgo.SeedBrokers(config.Seeds...))...); err != nil {
 		return nil, fmt.Errorf("setting up the Kafka client: %w", err)
 	}
-	return &Reader{config: config, kgo: client}, nil
+	return &Reader{config: config, options: slices.Clip(opts), homes: map[string]*home{}}, nil
 }
 
 // NewClient returns a Client, without connecting yet.
@@ -88,7 +89,14 @@ func NewClient(config Config) (*Client, error) {
 }
 
 // Close drops the connections.
-func (r *Reader) Close() { r.kgo.Close() }
+func (r *Reader) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closed = true
+	for _, h := range r.homes {
+		h.client.Close()
+	}
+}
 
 var readRequests = []kmsg.Key{
 	kmsg.Metadata, kmsg.DescribeConfigs, kmsg.DescribeACLs, kmsg.ListPartitionReassignments,
@@ -129,7 +137,7 @@ func (q requestor) Request(ctx context.Context, req kmsg.Request) (kmsg.Response
 func (r *Reader) atHome() kmsg.Requestor { return requestor{r, r.askHome} }
 
 // routed sends to whichever broker the request belongs to.
-func (r *Reader) routed() kmsg.Requestor { return requestor{r, r.kgo.Request} }
+func (r *Reader) routed() kmsg.Requestor { return requestor{r, r.askRouted} }
 
 func backoff(attempt int) time.Duration {
 	return min(50*time.Millisecond<<min(attempt, 8), 2*time.Second)

@@ -36,8 +36,28 @@ type Broker struct {
 // by staying with one, the first seed if it is up, does a run see its own
 // writes and those of the run before.
 type home struct {
-	broker  *kgo.Broker
+	client  *kgo.Client // has this broker as its only seed
 	address string
+}
+
+// Request asks this very broker.
+func (h *home) Request(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
+	return h.client.SeedBrokers()[0].Request(ctx, req)
+}
+
+// homeAt returns the client for an address. The caller holds mu.
+func (r *Reader) homeAt(address string) (*home, error) {
+	if r.closed {
+		return nil, kgo.ErrClientClosed
+	}
+	if r.homes[address] == nil {
+		client, err := kgo.NewClient(append(r.options, kgo.SeedBrokers(address))...)
+		if err != nil {
+			return nil, err
+		}
+		r.homes[address] = &home{client, address}
+	}
+	return r.homes[address], nil
 }
 
 // Issued is a sasl.Mechanism whose credential comes from another service.
@@ -76,7 +96,7 @@ func (r *Reader) askHome(ctx context.Context, req kmsg.Request) (kmsg.Response, 
 		if err != nil {
 			return nil, err
 		}
-		resp, err := h.broker.Request(ctx, req)
+		resp, err := h.Request(ctx, req)
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if err != nil && r.home == h {
@@ -87,6 +107,14 @@ func (r *Reader) askHome(ctx context.Context, req kmsg.Request) (kmsg.Response, 
 		}
 		return resp, err
 	})
+}
+
+func (r *Reader) askRouted(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
+	h, err := r.currentHome(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return h.client.Request(ctx, req)
 }
 
 func withRetries(ctx context.Context, try func() (kmsg.Response, error)) (kmsg.Response, error) {
@@ -116,13 +144,10 @@ func (r *Reader) findHome(ctx context.Context) error {
 			return &ConnectError{Causes: []error{fmt.Errorf("%s: %w", r.address(), err)}}
 		}
 	}
-	var candidates []*home
-	for i, seed := range r.kgo.SeedBrokers() {
-		candidates = append(candidates, &home{seed, r.config.Seeds[i]})
-	}
+	candidates := slices.Clone(r.config.Seeds)
 	for _, b := range r.cluster.Brokers {
-		if !slices.Contains(r.config.Seeds, b.Address) {
-			candidates = append(candidates, &home{r.kgo.Broker(int(b.ID)), b.Address})
+		if !slices.Contains(candidates, b.Address) {
+			candidates = append(candidates, b.Address)
 		}
 	}
 
@@ -136,12 +161,16 @@ func (r *Reader) findHome(ctx context.Context) error {
 	for asked := 0; len(failure.Causes) < len(candidates); {
 		var next <-chan time.Time
 		if asked < len(candidates) {
-			go func(h *home) {
+			h, err := r.homeAt(candidates[asked])
+			if err != nil {
+				return err
+			}
+			go func() {
 				req := kmsg.NewPtrMetadataRequest()
 				req.Topics = []kmsg.MetadataRequestTopic{}
-				resp, err := req.RequestWith(ctx, h.broker)
+				resp, err := req.RequestWith(ctx, h)
 				answers <- answer{h, resp, err}
-			}(candidates[asked])
+			}()
 			asked++
 			next = time.After(headStart)
 		}
