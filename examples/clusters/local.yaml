@@ -1,4 +1,4 @@
-# A broker on this computer, without sign-in:
+# A broker and a schema registry on this computer, without sign-in:
 #   sluice diff -f examples/shop -c examples/clusters/local.yaml
 apiVersion: gitops.monedula.dev/v1alpha1
 kind: KafkaCluster
@@ -7,3 +7,5 @@ metadata:
   namespace: shop
 spec:
   bootstrapServers: localhost:9092
+  schemaRegistry:
+    endpoint: http://localhost:8081

@@ -16,3 +16,5 @@ spec:
       password:
         valueFrom:
           env: KAFKA_PASSWORD
+  schemaRegistry:
+    endpoint: http://localhost:8081

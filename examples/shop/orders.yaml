@@ -13,6 +13,13 @@ spec:
   # With no replicationFactor, the cluster's default applies.
   config:
     retention.ms: "2592000000" # 30 days
+  # The subject shop.orders-value. diff asks the registry whether an edit is compatible.
+  schema:
+    format: AVRO
+    compatibility: BACKWARD_TRANSITIVE
+    valueSchema:
+      valueFrom:
+        file: order.avsc
   access:
     producers:
       - principal: User:svc-checkout

@@ -88,7 +88,7 @@ func (l *loading) compile(resources []resourceDoc, known clusters, consent state
 		owner := compile.NewOwner(doc.Object)
 		owner.Source, owner.Consent = state.Source{Position: doc.Position, Locate: doc.Locate}, consent
 		l.problems = append(l.problems, c.Add(doc.Object, owner)...)
-		for _, breach := range validate.Tenancy(c.Cluster.Tenancy, doc.Object) {
+		for _, breach := range slices.Concat(validate.Tenancy(c.Cluster.Tenancy, doc.Object), c.SubjectTenancy(owner)) {
 			l.problems = append(l.problems, owner.Problem(diag.Warning, breach.Field, breach.Message))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/compile"
 	"github.com/sluice-gitops/sluice/internal/manifest"
 )
 
@@ -11,19 +12,27 @@ import (
 type values struct {
 	manifest manifest.Source
 	cluster  *clusterDoc // nil without one
-offline bool
+	// offline is set where nothing will be planned, so that the operator's sources are no fault.
+	offline bool
 }
 
-func (v values) Schema(ref api.Ref) (string, error) { return manifest.Resolve(ref, v.manifest) }
+func (v values) Schema(ref api.Ref) (string, error) {
+	if from := ref.ValueFrom; v.offline && (from.SecretKeyRef != nil || from.ConfigMapKeyRef != nil) {
+		return "", compile.ErrElsewhere
+	}
+	return manifest.ResolveSchema(ref, v.manifest)
+}
+
+func (v values) FileName(file string) string { return v.manifest.Path(file) }
 
 func (v values) Password(u *api.KafkaUser) (string, error) {
 	from := u.Spec.Password.ValueFrom
 	if from == nil {
 		return "", errors.New("generate works only in the operator; use valueFrom with env or file")
 	}
-	at := v.manifest
+	var cluster *manifest.Source
 	if v.cluster != nil {
-		at = v.cluster.Source
+		cluster = &v.cluster.Source
 	}
-	return manifest.Resolve(api.Ref{ValueFrom: *from}, at)
+	return manifest.ResolvePassword(api.Ref{ValueFrom: *from}, v.manifest, cluster)
 }

@@ -1,6 +1,26 @@
 package engine
 
-// RegistryWriter writes subjects.
-type RegistryWriter interface{}
+import (
+	"context"
 
-func registryWrites(RegistryWriter) []write { return nil }
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// RegistryWriter writes subjects. It orders each batch by its references.
+type RegistryWriter interface {
+	SetLevels(context.Context, []state.LevelEdit) []error
+	Register(context.Context, []state.Registration) []error
+	DeleteSubjects(context.Context, []state.SubjectRemoval) []error
+}
+
+func registryWrites(r RegistryWriter) []write {
+	if r == nil {
+		return nil
+	}
+	return []write{
+		batch(grantAccess, r.SetLevels, func(c plan.SetLevel) state.LevelEdit { return c.LevelEdit }),
+		batch(registerSchemas, r.Register, func(c plan.RegisterSchema) state.Registration { return c.Registration }),
+		batch(deleteSubjects, r.DeleteSubjects, func(c plan.DeleteSubject) state.SubjectRemoval { return c.SubjectRemoval }),
+	}
+}

@@ -21,6 +21,8 @@ import (
 type result struct {
 	Set
 	problems diag.Problems
+	// schemaFiles are those that its topics name, valid or not.
+	schemaFiles []string
 }
 
 // documentLoader loads one document. The lines of its nodes count from the document's start.
@@ -136,6 +138,7 @@ func (l *documentLoader) object(n *yaml.Node, h header) {
 	resource := ""
 	if t != nil {
 		object := d.object(t)
+		l.schemaFiles = append(l.schemaFiles, schemaFiles(object, l.document)...)
 		if d.problems.Err() == nil {
 			l.keep(object, l.source(n))
 		}

@@ -22,12 +22,15 @@ const (
 type file struct {
 	name  string
 	stdin bool
+	// real is its path without links, and folder the one that the user named, or named it in.
+	real, folder string
 }
 
 // finder gathers files, each once however it is reached.
 type finder struct {
 	recursive bool
 	seen      map[string]bool // real paths
+	named     string          // the folder being searched
 	files     []file
 	problems  diag.Problems
 }
@@ -35,6 +38,7 @@ type finder struct {
 func findFiles(in Input) ([]file, diag.Problems) {
 	f := finder{recursive: in.Recursive, seen: map[string]bool{}}
 	for _, path := range in.Paths {
+		f.named = filepath.Dir(path)
 		if path == "-" {
 			f.add(file{name: stdinName, stdin: true}, path)
 			continue
@@ -45,6 +49,7 @@ func findFiles(in Input) ([]file, diag.Problems) {
 		case err != nil:
 			f.problems = append(f.problems, unreadable(path, err))
 		case info.IsDir():
+			f.named = path
 			f.folder(path, realPath(path))
 		default:
 			// A file that is named is read whatever its extension: it may be a pipe.
@@ -57,6 +62,7 @@ func findFiles(in Input) ([]file, diag.Problems) {
 func (f *finder) add(found file, resolved string) {
 	if !f.seen[resolved] {
 		f.seen[resolved] = true
+		found.real, found.folder = resolved, f.named
 		f.files = append(f.files, found)
 	}
 }
@@ -135,7 +141,11 @@ func (f file) documents(stdin io.Reader) ([]Source, diag.Problems) {
 	if err != nil {
 		return nil, diag.Problems{unreadable(f.name, err)}
 	}
-	return split(f.name, data)
+	sources, problems := split(f.name, data)
+	for i := range sources {
+		sources[i].folder = f.folder
+	}
+	return sources, problems
 }
 
 func (f file) read(stdin io.Reader) ([]byte, error) {

@@ -31,8 +31,31 @@ func Load(in Input) (*Set, diag.Problems) {
 		set.Resources = append(set.Resources, r.Resources...)
 		problems = append(problems, r.problems...)
 	}
+	problems = withoutSchemaFiles(problems, files, documents, results)
 	problems.Sort()
 	return set, problems
+}
+
+// withoutSchemaFiles drops the problems of files that were tried as manifests, and turn out to be schemas.
+func withoutSchemaFiles(problems diag.Problems, files []file, documents []Source, results []result) diag.Problems {
+	if len(problems) == 0 {
+		return problems
+	}
+	named, manifests := map[string]bool{}, map[string]bool{}
+	for i, r := range results {
+		for _, path := range r.schemaFiles {
+			named[realPath(path)] = true
+		}
+		ofObject := func(p diag.Problem) bool { return p.Resource != "" }
+		if len(r.Resources)+len(r.Clusters) > 0 || slices.ContainsFunc(r.problems, ofObject) {
+			manifests[documents[i].File] = true
+		}
+	}
+	isSchema := map[string]bool{}
+	for _, f := range files {
+		isSchema[f.name] = named[f.real] && !manifests[f.name]
+	}
+	return slices.DeleteFunc(problems, func(p diag.Problem) bool { return isSchema[p.File] })
 }
 
 // inParallel calls do for 0 to n-1 on all cores, and waits.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
@@ -22,10 +21,8 @@ func Resolve(ref api.Ref, at Source) (string, error) {
 		return "", errors.New("configMapKeyRef works only in the operator; use env or file")
 	case from.Env != "":
 		return fromEnvironment(from.Env)
-	case filepath.IsAbs(from.File):
-		return fromFile(from.File)
 	case from.File != "":
-		return fromFile(filepath.Join(at.Dir(), from.File))
+		return fromFile(at.Path(from.File), at.Path(from.File))
 	case from.Inline != "":
 		return from.Inline, nil
 	}
@@ -44,20 +41,33 @@ func fromEnvironment(name string) (string, error) {
 	return value, nil
 }
 
-func fromFile(path string) (string, error) {
-	data, err := readFile(path, maxCredentialSize)
-	if err == nil {
-		data, err = toUTF8(data)
-	}
+// fromFile reads a credential. name is what the user knows the path by.
+func fromFile(name, path string) (string, error) {
+	text, err := readText(name, path, maxCredentialSize)
 	if err != nil {
-		return "", fmt.Errorf("file %s cannot be read: %w", path, withoutPath(err))
+		return "", err
 	}
-	value, ended := strings.CutSuffix(string(data), "\n")
+	value, ended := strings.CutSuffix(text, "\n")
 	if ended {
 		value = strings.TrimSuffix(value, "\r")
 	}
 	if value == "" {
-		return "", fmt.Errorf("file %s is empty", path)
+		return "", fmt.Errorf("file %s is empty", name)
 	}
 	return value, nil
+}
+
+func readText(name, path string, limit int64) (string, error) {
+	data, err := readFile(path, limit)
+	if err == nil {
+		data, err = toUTF8(data)
+	}
+	if err != nil {
+		return "", cannotRead(name, err)
+	}
+	return string(data), nil
+}
+
+func cannotRead(name string, err error) error {
+	return fmt.Errorf("file %s cannot be read: %w", name, withoutPath(err))
 }

@@ -23,6 +23,7 @@ type Source struct {
 	text   []byte
 	indent int // the columns before text, which matter to an item in block style
 	json   bool
+	folder string // the one that the user named, or named the file in
 }
 
 // Dir returns the folder that file references are relative to: the working one for standard input.

@@ -35,8 +35,8 @@ func (c *Client) Register(ctx context.Context, items []state.Registration) []err
 	index := indexBy(items, func(r state.Registration) string { return r.Subject })
 	after := make([][]int, len(items))
 	for i, item := range items {
-		for _, ref := range item.Schema.References {
-			if j, ok := index[ref.Subject]; ok && ref.Upcoming {
+		for _, subject := range item.After {
+			if j, ok := index[subject]; ok {
 				after[i] = append(after[i], j)
 			}
 		}
@@ -50,14 +50,16 @@ func notRegistered(subject string) error {
 }
 
 func (c *Client) register(ctx context.Context, item state.Registration, batch map[string]int) (err error) {
+	for _, subject := range item.After {
+		if _, sent := batch[subject]; !sent {
+			return notRegistered(subject)
+		}
+	}
 	s := item.Schema
 	s.References = slices.Clone(s.References)
 	for i, ref := range s.References {
 		if !ref.Upcoming {
 			continue
-		}
-		if _, sent := batch[ref.Subject]; !sent {
-			return notRegistered(ref.Subject)
 		}
 		s.References[i].Upcoming = false
 		if s.References[i].Version, err = c.await(ctx, ref); err != nil {

@@ -138,6 +138,8 @@ type LevelEdit struct {
 type Registration struct {
 	Subject string
 	Schema  Schema
+	// After names the subjects whose new versions it needs.
+	After []string
 }
 
 // SubjectRemoval deletes a subject, before those that its latest version refers to.

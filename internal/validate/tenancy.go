@@ -19,12 +19,34 @@ func Tenancy(t *api.Tenancy, r api.Resource) diag.Problems {
 	if t == nil {
 		return nil
 	}
-	tn := tenant{namespace: cmp.Or(r.GetNamespace(), metav1.NamespaceDefault)}
+	tn, confined := newTenant(t, r.GetNamespace())
 	if len(t.AllowedNamespaces) > 0 && !slices.ContainsFunc(t.AllowedNamespaces, tn.matches) {
 		tn.errorf("metadata.namespace", "namespace %q may not use this cluster; its tenancy allows %s", tn.namespace, suggest.Either(t.AllowedNamespaces))
 		return tn.problems
 	}
-	confined := false
+	if confined {
+		tn.resource(r)
+	}
+	return tn.problems
+}
+
+// SubjectTenancy returns an error at field if t does not allow the namespace to write the subject.
+func SubjectTenancy(t *api.Tenancy, namespace, field, subject string) diag.Problems {
+	if t == nil {
+		return nil
+	}
+	tn, confined := newTenant(t, namespace)
+	if confined {
+		tn.name(field, subjectType, subject)
+	}
+	return tn.problems
+}
+
+// subjectType is what a registry's subject is called beside Kafka's resource types.
+const subjectType api.ResourceType = "subject"
+
+func newTenant(t *api.Tenancy, namespace string) (tn tenant, confined bool) {
+	tn.namespace = cmp.Or(namespace, metav1.NamespaceDefault)
 	for _, rule := range t.TopicPrefixes {
 		// A broken glob confines everyone, so that a slip never lifts a limit.
 		matched := slices.ContainsFunc(rule.Namespaces, tn.matches)
@@ -36,10 +58,7 @@ func Tenancy(t *api.Tenancy, r api.Resource) diag.Problems {
 			tn.transactionalPrefixes = append(tn.transactionalPrefixes, rule.Prefixes...)
 		}
 	}
-	if confined {
-		tn.resource(r)
-	}
-	return tn.problems
+	return tn, confined
 }
 
 // tenant is a namespace with the prefixes that it may use.
@@ -96,7 +115,7 @@ func (t *tenant) name(field string, typ api.ResourceType, name string) {
 	var prefixes []string
 	advice := ""
 	switch typ {
-	case api.ResourceTopic, api.ResourceGroup:
+	case api.ResourceTopic, api.ResourceGroup, subjectType:
 		prefixes = t.prefixes
 	case api.ResourceTransactionalID:
 		prefixes, advice = t.transactionalPrefixes, "; its tenancy rule needs allowTransactionalIds: true"

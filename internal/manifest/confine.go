@@ -1,0 +1,118 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	schematext "github.com/sluice-gitops/sluice/internal/schema"
+)
+
+const gitFolder = ".git"
+
+// ResolveSchema returns the text of a schema that the manifest at a place names.
+// A manifest is not trusted, so a file must be in its tree.
+func ResolveSchema(ref api.Ref, at Source) (string, error) {
+	file := ref.ValueFrom.File
+	if file == "" {
+		return Resolve(ref, at)
+	}
+	path, err := at.confine(file, at.tree())
+	if err != nil {
+		return "", err
+	}
+	return readText(at.Path(file), path, schematext.MaxSize)
+}
+
+// ResolvePassword returns the password that the manifest at a place names. A file is relative to the
+// cluster file, where there is one, and must be in that one's folder or in the manifest's tree.
+func ResolvePassword(ref api.Ref, at Source, cluster *Source) (string, error) {
+	file := ref.ValueFrom.File
+	if file == "" {
+		return Resolve(ref, at)
+	}
+	roots := []string{at.tree()}
+	if cluster != nil {
+		at, roots = *cluster, append(roots, realPath(cluster.Dir()))
+	}
+	path, err := at.confine(file, slices.Compact(roots)...)
+	if err != nil {
+		return "", err
+	}
+	return fromFile(at.Path(file), path)
+}
+
+// Path returns the name by which the user knows a file that the object names.
+func (s Source) Path(file string) string {
+	if filepath.IsAbs(file) {
+		return file
+	}
+	return filepath.Join(s.Dir(), file)
+}
+
+// physical is Path as the system follows it, where .. leaves the folder that a link leads to.
+func (s Source) physical(file string) string {
+	if filepath.IsAbs(file) {
+		return file
+	}
+	return filepath.Join(realPath(s.Dir()), file)
+}
+
+// tree returns the manifest's Git work tree or, without one, the parent of the folder that the user named.
+func (s Source) tree() string {
+	for dir := realPath(s.Dir()); ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, gitFolder)); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return filepath.Dir(realPath(s.folder))
+		}
+	}
+}
+
+// confine returns a file's path without links, if that is a plain file under one of the roots.
+func (s Source) confine(file string, roots ...string) (string, error) {
+	path := realPath(s.physical(file))
+	inside := func(root string) bool {
+		relative, err := filepath.Rel(root, path)
+		// Git's own files hold the tokens of CI systems.
+		steps := strings.Split(strings.ToLower(relative), string(filepath.Separator))
+		return err == nil && filepath.IsLocal(relative) && !slices.Contains(steps, gitFolder)
+	}
+	if !slices.ContainsFunc(roots, inside) {
+		return "", fmt.Errorf("file %s is outside what this manifest may read: keep it under %s, and not in %s or behind a link that leads out",
+			s.Path(file), strings.Join(roots, " or "), gitFolder)
+	}
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+	case info.Mode()&os.ModeSymlink != 0:
+		err = errors.New("it is a link that leads to no file")
+	case !info.Mode().IsRegular():
+		err = errors.New("it is not a plain file")
+	}
+	if err != nil {
+		return "", cannotRead(s.Path(file), err)
+	}
+	return path, nil
+}
+
+// schemaFiles returns the files that an object names as schemas.
+func schemaFiles(object metav1.Object, at Source) (paths []string) {
+	topic, ok := object.(*api.KafkaTopic)
+	if !ok || topic.Spec.Schema == nil {
+		return nil
+	}
+	for _, ref := range []*api.Ref{topic.Spec.Schema.ValueSchema, topic.Spec.Schema.KeySchema} {
+		if ref != nil && ref.ValueFrom.File != "" {
+			paths = append(paths, at.physical(ref.ValueFrom.File))
+		}
+	}
+	return paths
+}
