@@ -39,7 +39,9 @@ type QuotaSpec struct {
 	CommonSpec `json:",inline"`
 
 	// Whom the limits apply to. Immutable.
-	// +kubebuilder:validation:XValidation:rule="self.?user.orValue('') == oldSelf.?user.orValue('') && self.?userDefault.orValue(false) == oldSelf.?userDefault.orValue(false) && self.?clientId.orValue('') == oldSelf.?clientId.orValue('') && self.?clientIdDefault.orValue(false) == oldSelf.?clientIdDefault.orValue(false) && self.?ip.orValue('') == oldSelf.?ip.orValue('') && self.?ipDefault.orValue(false) == oldSelf.?ipDefault.orValue(false)",message="is immutable; for another entity, make another resource"
+	// +kubebuilder:validation:XValidation:rule=`(has(self.user) ? self.user : "") == (has(oldSelf.user) ? oldSelf.user : "") && self.?userDefault.orValue(false) == oldSelf.?userDefault.orValue(false)`,message="is immutable; for another user, make another resource"
+	// +kubebuilder:validation:XValidation:rule=`(has(self.clientId) ? self.clientId : "") == (has(oldSelf.clientId) ? oldSelf.clientId : "") && self.?clientIdDefault.orValue(false) == oldSelf.?clientIdDefault.orValue(false)`,message="is immutable; for another client ID, make another resource"
+	// +kubebuilder:validation:XValidation:rule=`(has(self.ip) ? self.ip : "") == (has(oldSelf.ip) ? oldSelf.ip : "") && self.?ipDefault.orValue(false) == oldSelf.?ipDefault.orValue(false)`,message="is immutable; for another address, make another resource"
 	Entity QuotaEntity `json:"entity"`
 	// All the entity's limits: one that is not listed is removed, behind the Destructive gate.
 	Limits QuotaLimits `json:"limits"`

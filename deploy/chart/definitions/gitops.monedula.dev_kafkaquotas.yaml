@@ -111,13 +111,16 @@ spec:
                     type: boolean
                 type: object
                 x-kubernetes-validations:
-                - message: is immutable; for another entity, make another resource
-                  rule: self.?user.orValue('') == oldSelf.?user.orValue('') && self.?userDefault.orValue(false)
-                    == oldSelf.?userDefault.orValue(false) && self.?clientId.orValue('')
-                    == oldSelf.?clientId.orValue('') && self.?clientIdDefault.orValue(false)
-                    == oldSelf.?clientIdDefault.orValue(false) && self.?ip.orValue('')
-                    == oldSelf.?ip.orValue('') && self.?ipDefault.orValue(false) ==
-                    oldSelf.?ipDefault.orValue(false)
+                - message: is immutable; for another user, make another resource
+                  rule: '(has(self.user) ? self.user : "") == (has(oldSelf.user) ?
+                    oldSelf.user : "") && self.?userDefault.orValue(false) == oldSelf.?userDefault.orValue(false)'
+                - message: is immutable; for another client ID, make another resource
+                  rule: '(has(self.clientId) ? self.clientId : "") == (has(oldSelf.clientId)
+                    ? oldSelf.clientId : "") && self.?clientIdDefault.orValue(false)
+                    == oldSelf.?clientIdDefault.orValue(false)'
+                - message: is immutable; for another address, make another resource
+                  rule: '(has(self.ip) ? self.ip : "") == (has(oldSelf.ip) ? oldSelf.ip
+                    : "") && self.?ipDefault.orValue(false) == oldSelf.?ipDefault.orValue(false)'
               limits:
                 description: 'All the entity''s limits: one that is not listed is
                   removed, behind the Destructive gate.'

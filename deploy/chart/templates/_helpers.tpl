@@ -1,0 +1,45 @@
+{{- define "sluice.selector" -}}
+app.kubernetes.io/name: sluice
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/component: operator
+{{- end }}
+
+{{- define "sluice.labels" -}}
+{{ include "sluice.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{/* The name and labels of a cluster-wide object. Takes the root and the end of the name. */}}
+{{- define "sluice.clusterMetadata" -}}
+{{- $root := first . -}}
+name: {{ $root.Release.Name }}-{{ last . }}
+labels:
+  {{- include "sluice.labels" $root | nindent 2 }}
+{{- end }}
+
+{{/* The same, in the release's namespace. It ends with the labels, so that more can follow. */}}
+{{- define "sluice.metadata" -}}
+namespace: {{ (first .).Release.Namespace | quote }}
+{{ include "sluice.clusterMetadata" . }}
+{{- end }}
+
+{{- define "sluice.subjects" -}}
+- kind: ServiceAccount
+  name: {{ .Release.Name }}-operator
+  namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+
+{{/* The kinds that declare something in Kafka: all but KafkaCluster. */}}
+{{- define "sluice.resources" -}}
+kafkatopics, kafkaaccesspolicies, kafkaquotas, kafkausers, kafkarolebindings
+{{- end }}
+
+{{- define "sluice.leaseNamespace" -}}
+{{ .Values.leaderElection.namespace | default .Release.Namespace }}
+{{- end }}
+
+{{/* A bind address for a port, where 0 means off. */}}
+{{- define "sluice.address" -}}
+{{ if . }}:{{ int . }}{{ else }}0{{ end }}
+{{- end }}

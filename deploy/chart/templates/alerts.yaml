@@ -1,0 +1,57 @@
+{{- if .Values.metrics.prometheusRule.enabled }}
+{{- $object := "{{ $labels.namespace }}/{{ $labels.name }}" }}
+{{- $describe := "describe %s.gitops.monedula.dev -n {{ $labels.namespace }} {{ $labels.name }}" }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  {{- include "sluice.metadata" (list . "operator") | nindent 2 }}
+    {{- with .Values.metrics.prometheusRule.labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+spec:
+  groups:
+    - name: sluice
+      rules:
+        {{- if .Values.metrics.serviceMonitor.enabled }}
+        - alert: SluiceOperatorDown
+          expr: absent(up{job="{{ .Release.Name }}-metrics", namespace="{{ .Release.Namespace }}"} == 1)
+          for: 10m
+          labels: {severity: critical}
+          annotations:
+            summary: No replica of the sluice operator answers, so changes and deletions wait.
+            description: Run kubectl describe pods -n {{ .Release.Namespace }} -l app.kubernetes.io/name=sluice.
+        {{- end }}
+        - alert: SluiceClusterUnreachable
+          expr: max by (namespace, name) (monedula_kafka_cluster_reachable) == 0
+          for: 10m
+          labels: {severity: critical}
+          annotations:
+            summary: sluice cannot reach KafkaCluster {{ $object }}.
+            description: For the cause, run kubectl {{ printf $describe "kafkacluster" }}.
+        {{- range $kind, $metric := dict "KafkaTopic" "kafka_topic" "KafkaAccessPolicy" "access_policy" "KafkaQuota" "kafka_quota" "KafkaUser" "kafka_user" "KafkaRoleBinding" "kafka_rolebinding" }}
+        - alert: Sluice{{ trimPrefix "Kafka" $kind }}Drift
+          expr: max by (namespace, name) (monedula_{{ $metric }}_drift_detected) == 1
+          for: 30m
+          labels: {severity: warning}
+          annotations:
+            summary: Kafka differs from {{ $kind }} {{ $object }}.
+            description: For what differs, run kubectl {{ printf $describe (lower $kind) }}.
+        {{- end }}
+        # The window is shorter than "for", so that one failure alone does not fire.
+        - alert: SluiceReconcileErrors
+          expr: sum by (controller) (increase(monedula_reconcile_total{result="error"}[15m])) > 0
+          for: 30m
+          labels: {severity: warning}
+          annotations:
+            summary: Reconciling {{ "{{ $labels.controller }}" }} resources keeps failing.
+            description: Run kubectl get {{ "{{ $labels.controller }}" }}.gitops.monedula.dev -A -o wide.
+        # A counter's first value is no increase, so the second half finds a series that is new.
+        - alert: SluiceResourceRefused
+          expr: >-
+            sum by (kind, reason) (increase(monedula_reconcile_terminal_total[15m]) > 0
+            or (monedula_reconcile_terminal_total > 0 unless monedula_reconcile_terminal_total offset 15m))
+          labels: {severity: info}
+          annotations:
+            summary: A {{ "{{ $labels.kind }}" }} cannot be applied as written ({{ "{{ $labels.reason }}" }}).
+            description: Run kubectl get sluice -A -o wide.
+{{- end }}

@@ -1,0 +1,84 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "sluice.metadata" (list . "operator") | nindent 2 }}
+  {{- with .Values.serviceAccount.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "sluice.clusterMetadata" (list . "operator") | nindent 2 }}
+rules:
+  - apiGroups: [gitops.monedula.dev]
+    resources: [kafkaclusters, {{ include "sluice.resources" . }}]
+    verbs: [get, list, watch]
+  # For finalizers.
+  - apiGroups: [gitops.monedula.dev]
+    resources: [{{ include "sluice.resources" . }}]
+    verbs: [patch]
+  - apiGroups: [gitops.monedula.dev]
+    resources: [kafkaclusters/status, {{ include "sluice.resources" . | replace "," "/status," }}/status]
+    verbs: [patch]
+  # Credentials, and the Secrets of generated passwords.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch, create, update]
+  # Schemas.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  {{- if and .Values.metrics.port .Values.metrics.secure }}
+  # To check who asks for metrics.
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  {{- include "sluice.clusterMetadata" (list . "operator") | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ .Release.Name }}-operator
+subjects:
+  {{- include "sluice.subjects" . | nindent 2 }}
+{{- if .Values.leaderElection.enabled }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: {{ include "sluice.leaseNamespace" . | quote }}
+  {{- include "sluice.clusterMetadata" (list . "leader-election") | nindent 2 }}
+rules:
+  # RBAC cannot limit create by name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [sluice-operator]
+    verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: {{ include "sluice.leaseNamespace" . | quote }}
+  {{- include "sluice.clusterMetadata" (list . "leader-election") | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: {{ .Release.Name }}-leader-election
+subjects:
+  {{- include "sluice.subjects" . | nindent 2 }}
+{{- end }}

@@ -1,0 +1,108 @@
+image:
+  # No image is published: build the repository's Dockerfile and name yours here.
+  repository: sluice-operator
+  # Default: the chart's appVersion.
+  tag: ""
+  # sha256:…, which wins over the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# One replica leads and the others stand by. All of them serve the webhook.
+replicas: 1
+
+# --controllers
+controllers: [kafka]
+# --cluster-namespace: where every clusterRef resolves. Default: each resource's own namespace.
+clusterNamespace: ""
+# --resync-interval: how often Kafka is checked for drift.
+resyncInterval: 5m
+# --max-concurrent-reconciles: Kafka clusters handled at once.
+maxConcurrentReconciles: 8
+# --timeout: how long a server may stay silent.
+timeout: 30s
+# --log-level: error, warn, info or debug.
+logLevel: info
+extraArgs: []
+
+leaderElection:
+  # --leader-elect
+  enabled: true
+  # --leader-election-namespace. Default: the release's.
+  namespace: ""
+
+health:
+  # --health-probe-bind-address. 0 turns the probes off.
+  port: 8081
+
+metrics:
+  # --metrics-bind-address. 0 turns metrics off.
+  port: 8080
+  # --metrics-secure: HTTPS, for callers bound to the ClusterRole <release>-metrics-reader.
+  secure: false
+  # These two need the Prometheus operator.
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    labels: {}
+  prometheusRule:
+    enabled: false
+    labels: {}
+
+webhook:
+  # --enable-webhooks: refuse duplicates, tenancy breaches and ACL conflicts at admission.
+  enabled: false
+  # --webhook-bind-address
+  port: 9443
+  # --webhook-cert-dir: where the certificate is mounted.
+  certDir: /etc/sluice/webhook
+  # Fail refuses edits while no replica answers. Ignore admits them; the operator checks them anyway.
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  namespaceSelector: {}
+  # A Secret with tls.crt and tls.key for <release>-webhook.<namespace>.svc, and the PEM of its CA.
+  # Without them, cert-manager issues the certificate.
+  existingSecret: ""
+  caBundle: ""
+  certManager:
+    # Default: a self-signed Issuer that the chart makes.
+    issuerRef: {}
+
+crds:
+  # The CRDs upgrade with the release, and stay when it is uninstalled.
+  install: true
+
+rbac:
+  # Let everyone with the built-in edit or admin role declare Kafka resources.
+  aggregateAuthorToEdit: false
+  # Let everyone with the built-in view role read them.
+  aggregateViewerToView: false
+
+serviceAccount:
+  annotations: {}
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 128Mi
+  limits:
+    memory: 512Mi
+
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+env: []
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []
