@@ -1,0 +1,100 @@
+// Package operator is the command line of sluice-operator, and sets up its controllers.
+package operator
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+
+	"github.com/sluice-gitops/sluice/internal/suggest"
+	"github.com/sluice-gitops/sluice/internal/version"
+)
+
+type options struct {
+	controllers      []string
+	clusterNamespace string
+	resync, timeout  time.Duration
+	workers          int
+	logLevel         string
+
+	metricsAddress, probeAddress string
+	metricsSecure                bool
+
+	leaderElect             bool
+	leaderElectionNamespace string
+
+	webhooks                       bool
+	webhookAddress, webhookCertDir string
+}
+
+// Command returns the operator's command line.
+func Command() *cobra.Command {
+	var o options
+	cmd := &cobra.Command{
+		Use:           "sluice-operator",
+		Short:         "Keep Apache Kafka in line with resources in Kubernetes",
+		Example:       "  sluice-operator --kubeconfig ~/.kube/config --resync-interval 1m",
+		Version:       version.Get().Version,
+		Args:          cobra.NoArgs,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var level slog.Level
+			if level.UnmarshalText([]byte(o.logLevel)) != nil {
+				return errors.New("--log-level: write error, warn, info or debug")
+			}
+			if err := o.check(); err != nil {
+				return err
+			}
+			return run(cmd.Context(), o, slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})))
+		},
+	}
+	f := cmd.Flags()
+	f.StringSliceVar(&o.controllers, "controllers", []string{"kafka"}, "the controllers to run: "+suggest.Either(controllerNames()))
+	f.StringVar(&o.clusterNamespace, "cluster-namespace", "", "the namespace where every clusterRef resolves (default: each resource's own)")
+	f.DurationVar(&o.resync, "resync-interval", 5*time.Minute, "how often everything is compared with Kafka")
+	f.DurationVar(&o.timeout, "timeout", 30*time.Second, "how long a server may stay silent, or take to show a write")
+	f.IntVar(&o.workers, "max-concurrent-reconciles", 8, "how many Kafka clusters are served at once")
+	f.StringVar(&o.logLevel, "log-level", "info", "error, warn, info or debug")
+	f.StringVar(&o.metricsAddress, "metrics-bind-address", ":8080", "where to serve metrics; 0 for nowhere")
+	f.BoolVar(&o.metricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers that Kubernetes authorises")
+	f.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "where to serve /healthz and /readyz; 0 for nowhere")
+	f.BoolVar(&o.leaderElect, "leader-elect", false, "work only while holding a lease, so that several replicas can run")
+	f.StringVar(&o.leaderElectionNamespace, "leader-election-namespace", "", "the namespace of the lease (default: the pod's)")
+	f.BoolVar(&o.webhooks, "enable-webhooks", false, "serve the validating webhook")
+	f.StringVar(&o.webhookAddress, "webhook-bind-address", ":9443", "where to serve the webhook")
+	f.StringVar(&o.webhookCertDir, "webhook-cert-dir", "", "the folder with the webhook's tls.crt and tls.key")
+
+	kubeconfig := flag.NewFlagSet("", flag.ContinueOnError)
+	config.RegisterFlags(kubeconfig)
+	f.AddGoFlagSet(kubeconfig)
+	return cmd
+}
+
+func controllerNames() []string { return slices.Sorted(maps.Keys(controllers)) }
+
+func (o options) check() error {
+	for _, name := range o.controllers {
+		if controllers[name] == nil {
+			return fmt.Errorf("--controllers: unknown controller %q; %s", name, suggest.Hint(name, controllerNames()))
+		}
+	}
+	switch {
+	case len(o.controllers) == 0:
+		return errors.New("--controllers: name at least one")
+	case o.resync < 100*time.Millisecond:
+		return errors.New("--resync-interval: write at least 100ms")
+	case o.timeout < 100*time.Millisecond:
+		return errors.New("--timeout: write at least 100ms")
+	case o.workers < 1:
+		return errors.New("--max-concurrent-reconciles: write at least 1")
+	}
+	return nil
+}

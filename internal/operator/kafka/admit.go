@@ -1,0 +1,150 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/compile"
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/validate"
+)
+
+// admit compiles what is dirty, settles who may act, and returns the living entries, oldest first.
+// Whoever that affects becomes dirty too.
+func (c *cluster) admit(ctx context.Context) []*entry {
+	var living, dirty []*entry
+	for _, e := range c.entries {
+		if e.retired {
+			continue
+		}
+		if living = append(living, e); e.dirty {
+			dirty = append(dirty, e)
+			c.touch(e) // what it claimed until now
+		}
+	}
+	if len(dirty) == 0 && c.touched.Empty() {
+		return nil
+	}
+	each(dirty, func(e *entry) { c.compile(ctx, e) })
+	slices.SortFunc(living, bySeniority)
+	c.settleClashes(living)
+
+	for _, e := range living {
+		if e.dirty {
+			c.touch(e)
+		}
+	}
+	for _, e := range living {
+		e.dirty = e.dirty || c.sharesTouched(e)
+		e.owner.Idle = !e.dirty
+	}
+	c.touched = state.NewQuery()
+	return living
+}
+
+func (c *cluster) compile(ctx context.Context, e *entry) {
+	spec := c.spec()
+	e.owner = compile.NewOwner(e.object)
+	if e.terminating() {
+		e.owner.Standing = state.Deleting // which needs no schema's text
+	}
+	compiler := compile.Compiler{Cluster: spec, Values: values{ctx, c.sources, e.object}}
+	problems := slices.DeleteFunc(compiler.Add(e.object, e.owner), aboutSchema)
+	e.claims = compiler.Claims
+	e.invalid = append(validate.Resource(e.object), problems...).Of(diag.Error)
+	e.denied = append(validate.Tenancy(spec.Tenancy, e.object), compiler.SubjectTenancy(e.owner)...)
+}
+
+// bySeniority orders the resources by their right to an identity. A denied one has none.
+// Creation times are in whole seconds; within one, whoever holds the identity keeps it.
+func bySeniority(a, b *entry) int {
+	if order := cmp.Or(
+		cmp.Compare(min(len(a.denied), 1), min(len(b.denied), 1)),
+		a.object.GetCreationTimestamp().Compare(b.object.GetCreationTimestamp().Time),
+	); order != 0 {
+		return order
+	}
+	if order := cmp.Compare(a.tenure(), b.tenure()); order != 0 {
+		return order
+	}
+	if newer(a.object.GetResourceVersion(), b.object.GetResourceVersion()) {
+		return 1
+	}
+	return -1
+}
+
+func (e *entry) tenure() int {
+	switch verdict := meta.FindStatusCondition(e.object.CommonStatus().Conditions, api.ConditionValidationFailed); {
+	case verdict != nil && verdict.Reason == reasonDuplicateIdentity, e.duplicate != "":
+		return 2
+	case verdict == nil && !hasFinalizer(e.object):
+		return 1
+	}
+	return 0
+}
+
+// settleClashes finds duplicates and conflicts, and sets every owner's standing.
+func (c *cluster) settleClashes(living []*entry) {
+	spec, claims := c.spec(), claimsOf(living)
+	// Clashes depend on standing, so each is looked for as if it were not known yet.
+	before := make([]string, len(living))
+	for i, e := range living {
+		before[i], e.duplicate = e.duplicate, ""
+		e.stand(spec)
+	}
+	duplicates := map[*state.Owner]string{}
+	for _, clash := range compile.Duplicates(claims) {
+		duplicates[clash.Second.Owner] = fmt.Sprintf("%s is already declared by %s, which is older: delete one of the two", clash.What, clash.First)
+	}
+	for i, e := range living {
+		e.duplicate = before[i]
+		e.note(&e.duplicate, duplicates[e.owner])
+		e.stand(spec)
+	}
+
+	conflicts := map[*state.Owner]string{}
+	for _, clash := range compile.Conflicts(claims) {
+		message := fmt.Sprintf("%s declares %q and %s denies the same; the Deny stands until one of the two is removed", clash.Second, clash.What, clash.First)
+		for _, owner := range []*state.Owner{clash.First.Owner, clash.Second.Owner} {
+			conflicts[owner] = cmp.Or(conflicts[owner], message)
+		}
+	}
+	for _, e := range living {
+		e.note(&e.conflict, conflicts[e.owner])
+		e.stand(spec)
+	}
+}
+
+// note sets one of the entry's verdicts, and makes it dirty if that is news.
+func (e *entry) note(verdict *string, message string) {
+	e.dirty = e.dirty || *verdict != message
+	*verdict = message
+}
+
+func claimsOf(entries []*entry) *state.Claims {
+	acls := 0
+	for _, e := range entries {
+		acls += len(e.claims.ACLs)
+	}
+	claims := &state.Claims{ACLs: make([]state.Claim[state.ACL], 0, acls)}
+	for _, e := range entries {
+		claims.Append(&e.claims)
+	}
+	return claims
+}
+
+// touch notes the objects that e has claims on.
+func (c *cluster) touch(e *entry) { e.claims.Ask(c.touched) }
+
+// sharesTouched reports whether e has a claim on a shared object whose other claims have changed.
+func (c *cluster) sharesTouched(e *entry) bool {
+	return slices.ContainsFunc(e.claims.ACLs, func(claim state.Claim[state.ACL]) bool { return c.touched.ACLs.Has(claim.Want.Scope()) }) ||
+		slices.ContainsFunc(e.claims.Bindings, func(claim state.Claim[state.Binding]) bool { return c.touched.Bindings.Has(claim.Want.Scope()) }) ||
+		slices.ContainsFunc(e.claims.Subjects, func(claim state.Claim[state.SubjectSpec]) bool { return follows(claim, c.touched) })
+}

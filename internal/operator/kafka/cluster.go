@@ -1,0 +1,165 @@
+package kafka
+
+import (
+	"log/slog"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/operator/resources"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// cluster is what is remembered of one KafkaCluster between passes. Apart from
+// sources, only its own pass touches it. Nothing is lost with it that a resync does not find again.
+type cluster struct {
+	*reconciler
+	key types.NamespacedName
+	log *slog.Logger
+
+	object  *api.KafkaCluster // nil if there is none
+	entries map[types.UID]*entry
+	sources *sources
+
+	// link is nil while no client can be built, and noLink then says why.
+	link   *link
+	noLink finding
+
+	// touched holds the shared objects whose claims have changed, for finding neighbours.
+	touched    *state.Query
+	nextResync time.Time
+	// statusRetry is set while the cluster's own status waits to be written.
+	statusRetry backoff
+}
+
+func newCluster(r *reconciler, key types.NamespacedName) *cluster {
+	return &cluster{
+		reconciler: r, key: key, log: r.Log.With("cluster", key.String()),
+		entries: map[types.UID]*entry{}, sources: newSources(r.client, r.live), touched: state.NewQuery(),
+	}
+}
+
+// takeCluster notes the KafkaCluster as the cache has it.
+func (c *cluster) takeCluster(object *api.KafkaCluster) {
+	if object == nil && c.object != nil {
+		forgetCluster(c.key)
+	}
+	if !sameSpec(object, c.object) {
+		c.markAll()
+	}
+	if object == nil || c.object == nil || object.UID != c.object.UID || newer(object.ResourceVersion, c.object.ResourceVersion) {
+		c.object = object
+	}
+}
+
+func sameSpec(a, b *api.KafkaCluster) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.UID == b.UID && a.Generation == b.Generation
+}
+
+func (c *cluster) spec() api.ClusterSpec {
+	if c.object == nil {
+		return api.ClusterSpec{}
+	}
+	return c.object.Spec
+}
+
+// takeResources marks what has been edited, and reports whether anything was.
+func (c *cluster) takeResources(view resources.View, fromCache bool) (changed bool) {
+	listed := make(state.Set[types.UID], len(view.Resources))
+	for _, r := range view.Resources {
+		listed.Add(r.GetUID())
+		e := c.entries[r.GetUID()]
+		switch {
+		case e == nil:
+			e = &entry{dirty: true}
+			c.entries[r.GetUID()] = e
+			e.setObject(r.DeepCopyObject().(api.Resource))
+			countResource(r, 1)
+			changed = true
+		case newer(r.GetResourceVersion(), e.object.GetResourceVersion()):
+			before := e.object
+			if e.setObject(r.DeepCopyObject().(api.Resource)); edited(before, e.object) {
+				e.dirty, e.retry, changed = true, backoff{}, true
+			}
+		}
+	}
+	for uid, e := range c.entries {
+		if !e.retired && (!listed.Has(uid) || e.terminating() && !hasFinalizer(e.object)) {
+			c.retire(e)
+			changed = true
+		}
+		// It stays while the cache lists it, or a stale copy would bring it back to life.
+		if fromCache && !listed.Has(uid) {
+			delete(c.entries, uid)
+		}
+	}
+	return changed
+}
+
+// retire drops the claims of a resource that is gone. Its absence deletes nothing.
+func (c *cluster) retire(e *entry) {
+	c.touch(e)
+	e.retired, e.claims = true, state.Claims{}
+	countResource(e.object, -1)
+	forgetDrift(e.object)
+}
+
+func (c *cluster) markAll() {
+	for _, e := range c.entries {
+		e.dirty = true
+	}
+}
+
+// markDue marks the resources that wait for something, or whose Secret or ConfigMap has changed.
+func (c *cluster) markDue(now time.Time) {
+	stale := c.sources.takeStale()
+	for uid, e := range c.entries {
+		e.dirty = e.dirty || e.waiting || e.retry.due(now) || stale.Has(uid)
+	}
+}
+
+// nextDue returns when a pass is needed if nothing else happens.
+func (c *cluster) nextDue() time.Time {
+	next := c.statusRetry.before(c.nextResync)
+	for _, e := range c.entries {
+		if !e.retired {
+			next = e.retry.before(next)
+		}
+	}
+	if c.link != nil {
+		for _, p := range c.link.probes() {
+			next = p.retryBefore(next)
+		}
+	}
+	return next
+}
+
+const (
+	firstRetry = 250 * time.Millisecond
+	lastRetry  = 30 * time.Second
+)
+
+// backoff spaces out the retries of one thing. The zero value has none due.
+type backoff struct {
+	failures int
+	at       time.Time
+}
+
+func (b *backoff) fail() {
+	b.at = time.Now().Add(min(firstRetry<<min(b.failures, 10), lastRetry))
+	b.failures++
+}
+
+func (b *backoff) due(now time.Time) bool { return b.failures > 0 && !now.Before(b.at) }
+
+// before returns the earlier of t and the next retry.
+func (b *backoff) before(t time.Time) time.Time {
+	if b.failures > 0 && b.at.Before(t) {
+		return b.at
+	}
+	return t
+}

@@ -1,0 +1,76 @@
+package kafka
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sluice-gitops/sluice/internal/plan"
+)
+
+// notice is an event to send.
+type notice struct {
+	kind, reason, message string
+	// repeats is set for something that happened, as against a state that lasts.
+	repeats bool
+}
+
+func (o *outcome) warn(reason, message string) {
+	o.notices = append(o.notices, notice{kind: corev1.EventTypeWarning, reason: reason, message: message})
+}
+
+func (o *outcome) inform(reason, message string) {
+	o.notices = append(o.notices, notice{kind: corev1.EventTypeNormal, reason: reason, message: message})
+}
+
+// noteFindings announces what is amiss with a living resource.
+func (o *outcome) noteFindings() {
+	switch f := o.summary; {
+	case f.severity == fine || f.reason == reasonProgressing:
+	case f.severity == tolerated:
+		o.inform(f.reason, f.message)
+	default:
+		o.warn(f.reason, f.message)
+	}
+	warnings := o.warnings
+	for _, result := range o.results {
+		// A worse finding must not hide that something waits for a person.
+		if result.Outcome == plan.Blocked && o.summary.reason != string(plan.Blocked) {
+			o.warn(string(plan.Blocked), findingOfResult(result, result.Owner()).message)
+		}
+		warnings = append(warnings, result.Warnings...)
+	}
+	if warnings = slices.Compact(warnings); len(warnings) > 0 {
+		o.warn("PlanWarning", andMore(warnings, 3, "; "))
+	}
+}
+
+func (o *outcome) noteApplied() {
+	var applied []string
+	for _, result := range o.results {
+		if result.Outcome == plan.Succeeded {
+			applied = append(applied, describe(result.Change))
+		}
+	}
+	if len(applied) > 0 {
+		o.notices = append(o.notices, notice{corev1.EventTypeNormal, "Applied", andMore(applied, 3, "; "), true})
+	}
+}
+
+// andMore names the first n items, and counts the rest.
+func andMore(items []string, n int, separator string) string {
+	if len(items) <= n {
+		return strings.Join(items, separator)
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:n], separator), len(items)-n)
+}
+
+// announce also logs warnings, since a terminating namespace takes no events.
+func (b *batch) announce(e *entry, n notice) {
+	b.events.Event(e.object, n.kind, n.reason, brief(n.message))
+	if n.kind == corev1.EventTypeWarning {
+		b.log.Warn(n.reason, "resource", e.owner.String(), "message", n.message)
+	}
+}

@@ -1,0 +1,113 @@
+package kafka
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+const (
+	reasonDeletionBlocked   = "DeletionBlocked"
+	reasonDeleteNotApproved = "DeleteNotApproved"
+	reasonCleanupSkipped    = "CleanupSkipped"
+
+	orKeep = "to keep what is in Kafka and finish the deletion, set spec.deletionPolicy: Orphan"
+)
+
+func (b *batch) storeFinalizer(ctx context.Context, e *entry) error {
+	if hasFinalizer(e.object) {
+		return nil
+	}
+	return b.patchFinalizer(ctx, e, controllerutil.AddFinalizer)
+}
+
+func (b *batch) releaseFinalizer(ctx context.Context, e *entry) error {
+	return b.patchFinalizer(ctx, e, controllerutil.RemoveFinalizer)
+}
+
+func (b *batch) patchFinalizer(ctx context.Context, e *entry, edit func(client.Object, string) bool) error {
+	next := e.object.DeepCopyObject().(api.Resource)
+	edit(next, api.Finalizer)
+	if err := b.client.Patch(ctx, next, patchFrom(e.object)); err != nil {
+		return err
+	}
+	// The answer to removing the last finalizer may still show it.
+	edit(next, api.Finalizer)
+	e.setObject(next)
+	return nil
+}
+
+// finalize reports whether a terminating resource may go. If not, the outcome's summary says why.
+func (b *batch) finalize(e *entry, o *outcome) bool {
+	wait := func(f finding) bool {
+		o.summary = f
+		if !f.awaited {
+			o.warn(f.reason, f.message)
+		}
+		return false
+	}
+	p := policyOf(e.object, b.spec())
+
+	if b.link == nil {
+		why := b.clusterFault().message
+		if e.annotated(api.AnnotationForceFinalizerRemoval) {
+			o.warn(reasonCleanupSkipped, "the finalizer was removed by force, and Kafka was not touched: "+why)
+			return true
+		}
+		return wait(stalled(reasonDeletionBlocked, fmt.Sprintf(
+			"%s; to finish the deletion without any clean-up, set the annotation %s: \"true\"", why, api.AnnotationForceFinalizerRemoval)))
+	}
+
+	cleanup := b.plan.Cleanups[e.owner]
+	switch refusal, refused := e.refusal(); {
+	case cleanup == nil:
+		if refused && p.deletion == api.Delete {
+			o.warn(reasonCleanupSkipped, "Kafka was not touched: "+refusal.message)
+		}
+		return true
+	case cleanup.Verdict != plan.Run:
+		return wait(finding{severity: drifted, reason: reasonDeleteNotApproved, message: fmt.Sprintf(
+			"deleting from Kafka needs approval: set the annotation %s: \"true\"; or, %s", api.AnnotationAllowDelete, orKeep)})
+	case cleanup.Spared != "":
+		o.warn(reasonCleanupSkipped, "Kafka was not touched: "+cleanup.Spared)
+		return true
+	}
+
+	findings := o.findings(e.owner)
+	if i := slices.IndexFunc(findings, func(f finding) bool { return f.awaited }); i >= 0 {
+		return wait(findings[i])
+	}
+	if len(findings) > 0 {
+		cause := worst(findings)
+		// A skipped step has not been tried, so there is nothing to give up on yet.
+		if !p.persists && (cause.unread || cause.reason == string(plan.Failed)) {
+			o.warn(p.failed, cause.message+"; the resource is deleted all the same, so remove this from Kafka by hand")
+			return true
+		}
+		if p.persists {
+			cause.message += "; retrying; " + orKeep
+		}
+		return wait(failing(p.failed, cause.message))
+	}
+	o.noteRetained("SharedACLsRetained", "ACLs", cleanup.RetainedBy[plan.ACLs])
+	o.noteRetained("SharedRoleBindingsRetained", "role bindings", cleanup.RetainedBy[plan.Bindings])
+	return true
+}
+
+func (o *outcome) noteRetained(reason, what string, keepers []*state.Owner) {
+	if len(keepers) == 0 {
+		return
+	}
+	names := make([]string, len(keepers))
+	for i, keeper := range keepers {
+		names[i] = keeper.String()
+	}
+	o.inform(reason, "kept the "+what+" that other resources still declare: "+andMore(names, 3, ", "))
+}

@@ -1,0 +1,167 @@
+package kafka
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// Reasons of conditions and events. The outcomes of changes are reasons too.
+const (
+	reasonSynced                = "Synced"
+	reasonValid                 = "Valid"
+	reasonProgressing           = "Progressing"
+	reasonDriftDetected         = "DriftDetected"
+	reasonUnreadable            = "Unreadable"
+	reasonInvalidSpec           = "InvalidSpec"
+	reasonTenancyDenied         = "TenancyDenied"
+	reasonDuplicateIdentity     = "DuplicateIdentity"
+	reasonACLConflict           = "ACLConflict"
+	reasonForeignSecret         = "ForeignSecret"
+	reasonReferenceUnresolved   = "ReferenceUnresolved"
+	reasonClusterNotFound       = "ClusterNotFound"
+	reasonClusterNotReady       = "ClusterNotReady"
+	reasonCredentialsUnreadable = "CredentialsUnreadable"
+)
+
+// severity orders findings. The worst of a resource decides its phase.
+type severity int
+
+const (
+	fine      severity = iota
+	tolerated          // worth saying, and still Ready
+	unsettled
+	drifted
+	stuck // only an edit helps
+	broken
+)
+
+// finding is one thing to say about a resource.
+type finding struct {
+	severity        severity
+	reason, message string
+	// retry is set where trying again may help.
+	retry bool
+	// unread is set where the state in Kafka is not known, and awaited where its answer is on its way.
+	unread, awaited bool
+}
+
+func pending(reason, message string) finding {
+	return finding{severity: unsettled, reason: reason, message: message}
+}
+
+func stalled(reason, message string) finding {
+	return finding{severity: stuck, reason: reason, message: message}
+}
+
+func failing(reason, message string) finding {
+	return finding{severity: broken, reason: reason, message: message, retry: true}
+}
+
+func (f finding) phase() api.Phase {
+	switch f.severity {
+	case fine, tolerated:
+		return api.PhaseReady
+	case unsettled:
+		return api.PhasePending
+	case drifted:
+		return api.PhaseDrifted
+	default:
+		return api.PhaseError
+	}
+}
+
+// worst returns the first of the worst findings, and counts the others in its message.
+func worst(findings []finding) finding {
+	if len(findings) == 0 {
+		return finding{reason: reasonSynced, message: "Kafka matches the spec"}
+	}
+	w, retry := findings[0], false
+	for _, f := range findings {
+		if retry = retry || f.retry; f.severity > w.severity {
+			w = f
+		}
+	}
+	if w.retry = retry; len(findings) > 1 {
+		w.message += fmt.Sprintf(" (and %d more)", len(findings)-1)
+	}
+	return w
+}
+
+// findings returns what is amiss in the given families, under the resource's own mode.
+func (o *outcome) findings(owner *state.Owner, families ...plan.Family) []finding {
+	in := func(f plan.Family) bool { return len(families) == 0 || slices.Contains(families, f) }
+	var findings []finding
+	for _, u := range o.unknowns {
+		if in(u.Family) {
+			findings = append(findings, findingOfUnknown(u))
+		}
+	}
+	for _, result := range o.results {
+		if result.Outcome != plan.Succeeded && in(result.Change.Action().Family()) {
+			findings = append(findings, findingOfResult(result, owner))
+		}
+	}
+	return findings
+}
+
+func findingOfUnknown(u plan.Unknown) finding {
+	f := failing(reasonUnreadable, fmt.Sprintf("cannot read %s: %v", u.Target, u.Err))
+	switch {
+	case errors.Is(u.Err, errPending):
+		f = pending(reasonProgressing, "reading "+u.Target)
+		f.awaited = true
+	case !u.Fails():
+		f.severity = tolerated
+	}
+	f.unread = true
+	return f
+}
+
+func findingOfResult(result plan.Result, owner *state.Owner) finding {
+	what := describe(result.Change)
+	switch {
+	case owner.Mode == api.ObserveOnly:
+		return finding{severity: tolerated, reason: reasonDriftDetected, message: "mode ObserveOnly only reports: " + what}
+	case owner.Mode != api.Enforce:
+		return finding{severity: drifted, reason: reasonDriftDetected, message: "mode DetectOnly only reports: " + what}
+	}
+	reason := string(result.Outcome)
+	switch result.Outcome {
+	case plan.PruneDisabled:
+		why := cmp.Or(result.Message, "no longer declared, and kept: to remove it, set spec.prune: true")
+		return finding{severity: tolerated, reason: reason, message: what + ": " + why}
+	case plan.Blocked:
+		why := cmp.Or(result.Message, fmt.Sprintf("needs approval, because %s: set the annotation %s: \"true\"", result.Change.Risk().Reason, api.AnnotationAllowDestructive))
+		return finding{severity: drifted, reason: reason, message: what + ": " + why}
+	case plan.Rejected, plan.Unsupported:
+		return stalled(reason, what+": "+result.Message)
+	default:
+		return failing(reason, what+": "+result.Message)
+	}
+}
+
+// describe gives a change in one line.
+func describe(change plan.Change) string {
+	d := change.Describe()
+	s := string(change.Action()) + " " + d.Target
+	if d.Field != "" {
+		s += fmt.Sprintf(" (%s: %s -> %s)", d.Field, d.From, d.To)
+	}
+	return s
+}
+
+// brief keeps a message within what conditions and events take.
+func brief(message string) string {
+	const longest = 1000
+	if len(message) <= longest {
+		return message
+	}
+	return strings.ToValidUTF8(message[:longest], "") + "…"
+}

@@ -1,0 +1,161 @@
+package kafka
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/connect"
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/engine"
+	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/validate"
+)
+
+// link is the long-lived clients of one cluster, and what is known of their servers' health.
+type link struct {
+	*connect.Services
+	// fingerprint covers the spec and the credentials that the clients were built from.
+	fingerprint [sha256.Size]byte
+	stop        context.CancelFunc
+
+	// registry and mds are nil where the cluster has none.
+	kafka, registry, mds *probe
+	// remotes read the registry and MDS without holding up a pass.
+	remotes []*unhurried
+	// kafkaErr is the state of Kafka in this pass: nil, errPending or why it is down.
+	kafkaErr error
+	// kafkaDown is the last certain state.
+	kafkaDown bool
+}
+
+// relink builds, replaces or drops the clients, as the KafkaCluster and its credentials now allow.
+func (c *cluster) relink(ctx context.Context) error {
+	if c.object == nil {
+		c.unlink(pending(reasonClusterNotFound, fmt.Sprintf("KafkaCluster %s does not exist: create it, or recreate this resource with the right clusterRef", c.key)))
+		return nil
+	}
+	if problems := validate.Cluster(c.object).Of(diag.Error); len(problems) > 0 {
+		c.unlink(stalled(reasonInvalidSpec, problems.Error()))
+		return nil
+	}
+
+	var unavailable error
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%s %d", c.object.UID, c.object.Generation)
+	settings, problems := connect.FromSpec(c.object.Spec, func(ref api.Ref) (string, error) {
+		value, err := values{ctx, c.sources, c.object}.resolve(ref)
+		if errors.Is(err, errUnavailable) {
+			unavailable = err
+		}
+		fmt.Fprintf(digest, " %q", value)
+		return value, err
+	})
+	fingerprint := [sha256.Size]byte(digest.Sum(nil))
+	switch {
+	case unavailable != nil:
+		return unavailable // that is no proof that the credentials are gone
+	case problems.Err() != nil:
+		c.unlink(failing(reasonCredentialsUnreadable, problems.Error()))
+		return nil
+	case c.link != nil && c.link.fingerprint == fingerprint:
+		return nil
+	}
+	services, err := connect.ReadWrite(settings, connect.Options{Timeout: c.Timeout, Log: c.log})
+	if err != nil {
+		c.unlink(stalled(reasonInvalidSpec, err.Error()))
+		return nil
+	}
+	c.unlink(finding{})
+	c.link = c.newLink(ctx, services, fingerprint)
+	c.markAll()
+	return nil
+}
+
+func (c *cluster) unlink(why finding) {
+	if c.link != nil || why != c.noLink {
+		c.markAll()
+	}
+	if c.link != nil {
+		c.link.stop()
+		c.link.Close()
+	}
+	c.link, c.noLink = nil, why
+}
+
+func (c *cluster) newLink(ctx context.Context, services *connect.Services, fingerprint [sha256.Size]byte) *link {
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	l := &link{Services: services, fingerprint: fingerprint, stop: stop}
+	l.kafka = newProbe(ctx, c.wake, func(ctx context.Context) error {
+		_, err := services.Kafka.Connect(ctx)
+		return err
+	})
+	if services.Registry != nil {
+		l.registry = newProbe(ctx, c.wake, services.Registry.Ping)
+	}
+	if services.MDS != nil {
+		l.mds = newProbe(ctx, c.wake, services.MDS.Ping)
+	}
+	l.remotes = []*unhurried{
+		{ctx: ctx, wake: c.wake, observer: services.Observer, part: subjectsPart},
+		{ctx: ctx, wake: c.wake, observer: services.Observer, part: bindingsPart},
+	}
+	return l
+}
+
+func (l *link) probes() []*probe {
+	return slices.DeleteFunc([]*probe{l.kafka, l.registry, l.mds}, func(p *probe) bool { return p == nil })
+}
+
+// checkHealth probes what is due, and marks everything when Kafka has gone or a server has come back.
+func (c *cluster) checkHealth(resync bool) {
+	l := c.link
+	var lastDeletion time.Time
+	for _, e := range c.entries {
+		if !e.retired && e.terminatingSince.After(lastDeletion) {
+			lastDeletion = e.terminatingSince
+		}
+	}
+	// Some kinds give up their clean-up if Kafka is down, so that has to be news.
+	l.kafka.doubtFailureBefore(lastDeletion)
+	for _, p := range l.probes() {
+		p.startIfDue(resync)
+	}
+	l.kafkaErr = l.kafka.await()
+	news := false
+	if !errors.Is(l.kafkaErr, errPending) {
+		news, l.kafkaDown = l.kafkaErr != nil && !l.kafkaDown, l.kafkaErr != nil
+	}
+	for _, p := range l.probes() {
+		news = p.takeRecovery() || news
+	}
+	if news {
+		c.markAll()
+	}
+}
+
+// observe reads what q names. A Kafka that is known to be down is not asked.
+func (l *link) observe(ctx context.Context, q *state.Query) *state.Snapshot {
+	observer := engine.Observer{l.Kafka}
+	if l.kafkaErr != nil {
+		observer[0] = down{l.kafkaErr}
+	}
+	for _, remote := range l.remotes {
+		observer = append(observer, remote)
+	}
+	return observer.Observe(ctx, q)
+}
+
+// down stands in for a Kafka that cannot be read.
+type down struct{ err error }
+
+func (d down) Read(_ context.Context, q *state.Query, into *state.Snapshot) {
+	into.Topics = state.AllUnreadable[state.Topic](q.Topics, d.err)
+	into.ACLs = state.AllUnreadable[[]state.ACL](q.ACLs, d.err)
+	into.Quotas = state.AllUnreadable[state.Limits](q.Quotas, d.err)
+	into.Users = state.AllUnreadable[state.User](q.Users, d.err)
+}

@@ -1,0 +1,113 @@
+package kafka
+
+import (
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+const metricPrefix = "monedula_"
+
+// Though one controller serves all kinds, the controller label names the kind, in lower case.
+var (
+	registered = promauto.With(metrics.Registry)
+
+	reconciles = counter("reconcile_total", "Times that a resource was reconciled.", "controller", "result")
+	failures   = counter("reconcile_errors_total", "Reconciles that failed and are retried.", "controller")
+	terminal   = counter("reconcile_terminal_total", "Reconciles that ended in a fault that only an edit mends.", "kind", "reason")
+	durations  = registered.NewHistogramVec(prometheus.HistogramOpts{
+		Name: metricPrefix + "reconcile_duration_seconds", Help: "Duration of the passes that served a kind.",
+		Buckets: prometheus.ExponentialBuckets(0.005, 2, 16),
+	}, []string{"controller"})
+
+	reachable = perResource("kafka_cluster_reachable", "1 if the operator is signed in to the cluster.")
+	drift     = map[api.Kind]*prometheus.GaugeVec{
+		api.KindTopic:        perResource("kafka_topic_drift_detected", "1 if Kafka differs from the KafkaTopic."),
+		api.KindAccessPolicy: perResource("access_policy_drift_detected", "1 if Kafka differs from the KafkaAccessPolicy."),
+		api.KindQuota:        perResource("kafka_quota_drift_detected", "1 if Kafka differs from the KafkaQuota."),
+		api.KindRoleBinding:  perResource("kafka_rolebinding_drift_detected", "1 if MDS differs from the KafkaRoleBinding."),
+		api.KindUser:         perResource("kafka_user_drift_detected", "1 if Kafka differs from the KafkaUser."),
+	}
+	managed = map[api.Kind]prometheus.Gauge{
+		api.KindTopic:       gauge("managed_topics", "KafkaTopic resources."),
+		api.KindQuota:       gauge("managed_quotas", "KafkaQuota resources."),
+		api.KindRoleBinding: gauge("managed_rolebindings", "KafkaRoleBinding resources."),
+		api.KindUser:        gauge("managed_users", "KafkaUser resources."),
+	}
+)
+
+func counter(name, help string, labels ...string) *prometheus.CounterVec {
+	return registered.NewCounterVec(prometheus.CounterOpts{Name: metricPrefix + name, Help: help}, labels)
+}
+
+func gauge(name, help string) prometheus.Gauge {
+	return registered.NewGauge(prometheus.GaugeOpts{Name: metricPrefix + name, Help: help})
+}
+
+func perResource(name, help string) *prometheus.GaugeVec {
+	return registered.NewGaugeVec(prometheus.GaugeOpts{Name: metricPrefix + name, Help: help}, []string{"namespace", "name"})
+}
+
+func controllerLabel(kind api.Kind) string { return strings.ToLower(string(kind)) }
+
+func number(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func observePass(b *batch, took time.Duration) {
+	kinds := state.Set[api.Kind]{}
+	for _, e := range b.entries {
+		kinds.Add(e.owner.Kind)
+		observeReconcile(e.owner.Kind, b.outcomes[e].summary)
+	}
+	for kind := range kinds {
+		observeDuration(kind, took)
+	}
+}
+
+func observeDuration(kind api.Kind, took time.Duration) {
+	durations.WithLabelValues(controllerLabel(kind)).Observe(took.Seconds())
+}
+
+func observeReconcile(kind api.Kind, summary finding) {
+	result := "success"
+	if summary.severity == broken {
+		result = "error"
+	}
+	reconciles.WithLabelValues(controllerLabel(kind), result).Inc()
+	failures.WithLabelValues(controllerLabel(kind)).Add(number(summary.severity == broken))
+	if summary.severity == stuck {
+		terminal.WithLabelValues(string(kind), summary.reason).Inc()
+	}
+}
+
+func observeDrift(r api.Resource) {
+	d := r.CommonStatus().Drift
+	drift[r.ResourceKind()].WithLabelValues(r.GetNamespace(), r.GetName()).Set(number(d != nil && d.Detected))
+}
+
+func forgetDrift(r api.Resource) {
+	drift[r.ResourceKind()].DeleteLabelValues(r.GetNamespace(), r.GetName())
+}
+
+func observeCluster(key types.NamespacedName, up bool) {
+	reachable.WithLabelValues(key.Namespace, key.Name).Set(number(up))
+}
+
+func forgetCluster(key types.NamespacedName) { reachable.DeleteLabelValues(key.Namespace, key.Name) }
+
+func countResource(r api.Resource, delta float64) {
+	if g := managed[r.ResourceKind()]; g != nil {
+		g.Add(delta)
+	}
+}

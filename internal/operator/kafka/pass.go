@@ -1,0 +1,249 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// pass serves the dirty resources of a cluster:
+//
+//  1. take in what changed, and compile claims
+//  2. store finalizers, and make or read passwords
+//  3. read Kafka and plan; before anything gated, list the resources uncached and plan again
+//  4. apply
+//  5. write the statuses that changed, and release finalizers
+func (c *cluster) pass(ctx context.Context) error {
+	began := time.Now()
+	view, err := c.Resolver.Cached(ctx, c.client, c.key)
+	if err != nil {
+		return err
+	}
+	c.takeCluster(view.Cluster)
+	c.takeResources(view, true)
+	c.markDue(began)
+	resync := !began.Before(c.nextResync)
+	if resync {
+		c.nextResync = began.Add(c.Resync)
+		c.sources.sweep()
+		c.markAll()
+	}
+	if err := c.relink(ctx); err != nil {
+		return err
+	}
+	if c.link != nil {
+		c.checkHealth(resync)
+		for _, remote := range c.link.remotes {
+			defer remote.endPass(began)
+		}
+	}
+	c.writeClusterStatus(ctx, resync, began)
+
+	b := &batch{cluster: c, outcomes: map[*entry]*outcome{}}
+	b.gather(ctx)
+	if len(b.entries) == 0 {
+		return nil
+	}
+	if c.link != nil {
+		b.converge(ctx)
+	}
+	// What an interruption made fail must not reach a status, or release a finalizer.
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	b.report(ctx, resync)
+	observePass(b, time.Since(began))
+	c.log.Debug("pass", "resources", len(b.entries), "resync", resync, "took", time.Since(began))
+	return nil
+}
+
+// batch is the work of one pass.
+type batch struct {
+	*cluster
+	living   []*entry // all that have claims
+	entries  []*entry // those being served
+	outcomes map[*entry]*outcome
+	snapshot *state.Snapshot
+	plan     *plan.Plan
+}
+
+// outcome is what a pass learned of one resource.
+type outcome struct {
+	results  []plan.Result
+	unknowns []plan.Unknown
+	warnings []string
+	// held says why the resource, though valid, could not be served in this pass.
+	held *finding
+	// password is the one that this pass may write.
+	password *password
+	// summary is the finding behind the Ready condition.
+	summary finding
+	notices []notice
+}
+
+// gather picks the resources to serve, and readies them.
+func (b *batch) gather(ctx context.Context) {
+	b.living, b.entries = b.admit(ctx), nil
+	for _, e := range b.living {
+		if e.dirty {
+			b.entries, b.outcomes[e] = append(b.entries, e), &outcome{}
+		}
+	}
+	if b.link != nil {
+		each(b.entries, func(e *entry) { b.prepare(ctx, e, b.outcomes[e]) })
+	}
+}
+
+// prepare does in Kubernetes what must come before a resource's first write to Kafka.
+func (b *batch) prepare(ctx context.Context, e *entry, o *outcome) {
+	for i := range e.claims.Topics {
+		e.claims.Topics[i].Want.ID = e.knownTopicID()
+	}
+	if e.terminating() {
+		return
+	}
+	if err := b.storeFinalizer(ctx, e); err != nil {
+		o.held = new(pending(reasonProgressing, "storing the finalizer: "+err.Error()))
+		o.held.retry = true
+	} else if e.owner.Standing == state.Active {
+		o.held = b.preparePassword(ctx, e, o)
+	}
+	if o.held != nil {
+		e.owner.Standing = state.Protecting
+	}
+}
+
+func (b *batch) converge(ctx context.Context) {
+	b.makePlan(ctx)
+	if slices.ContainsFunc(b.plan.Steps, func(s *plan.Step) bool { return s.Verdict == plan.Run && s.Change.Gate() != state.Ungated }) {
+		b.confirm(ctx)
+	}
+	results := b.link.Engine.Apply(ctx, b.plan)
+	b.distribute(results)
+	b.observeWritten(ctx)
+}
+
+func (b *batch) makePlan(ctx context.Context) {
+	claims := claimsOf(b.living)
+	b.snapshot = b.link.observe(ctx, claims.Query())
+	b.plan = plan.Build(claims, b.snapshot)
+}
+
+// confirm checks the plan against the API server itself: the cache may lack
+// the very resource that still declares what is about to be removed.
+func (b *batch) confirm(ctx context.Context) {
+	listing, cancel := context.WithTimeout(ctx, b.Timeout)
+	defer cancel()
+	view, err := b.Resolver.Live(listing, b.live, b.key)
+	switch {
+	case err != nil:
+		b.plan.HoldGated("it waits until the resources can be listed from the API server: " + err.Error())
+	case !sameSpec(view.Cluster, b.object):
+		b.plan.HoldGated("it waits because the KafkaCluster has just changed")
+	case b.takeResources(view, false):
+		b.gather(ctx)
+		b.makePlan(ctx)
+	}
+}
+
+// distribute hands each resource its share of the plan.
+func (b *batch) distribute(results plan.Results) {
+	byOwner := make(map[*state.Owner]*outcome, len(b.entries))
+	byName := make(map[string]*outcome, len(b.plan.Warnings))
+	for _, e := range b.entries {
+		if byOwner[e.owner] = b.outcomes[e]; len(b.plan.Warnings) > 0 {
+			byName[e.owner.String()] = b.outcomes[e]
+		}
+	}
+	for _, result := range results {
+		for _, owner := range result.Owners {
+			byOwner[owner].results = append(byOwner[owner].results, result)
+		}
+		if result.Outcome == plan.Succeeded {
+			b.log.Info("applied", "resource", result.Owner().String(), "change", describe(result.Change))
+		}
+	}
+	for _, u := range b.plan.Unknowns {
+		byOwner[u.Owner].unknowns = append(byOwner[u.Owner].unknowns, u)
+		if p := b.link.probeOf(u.Family); p != nil && !errors.Is(u.Err, errPending) {
+			p.doubt()
+		}
+	}
+	for _, w := range b.plan.Warnings {
+		if o := byName[w.Resource]; o != nil {
+			o.warnings = append(o.warnings, w.Message)
+		}
+	}
+}
+
+func (l *link) probeOf(family plan.Family) *probe {
+	switch family {
+	case plan.Subjects:
+		return l.registry
+	case plan.Bindings:
+		return l.mds
+	default:
+		return l.kafka
+	}
+}
+
+// observeWritten brings the snapshot up to date with what was applied, for the statuses.
+func (b *batch) observeWritten(ctx context.Context) {
+	q := state.NewQuery()
+	q.ReadBack = true
+	for _, e := range b.entries {
+		for _, result := range b.outcomes[e].results {
+			if result.Outcome == plan.Succeeded {
+				result.Change.Ask(q)
+			}
+			b.outcomes[e].record(e, result)
+		}
+		for _, claim := range e.claims.Topics {
+			if _, changed := q.Topics[claim.Want.Name]; changed {
+				q.Topic(claim.Want) // all its declared keys
+			}
+		}
+		for _, claim := range e.claims.Subjects {
+			if _, changed := q.Subjects[claim.Want.Name]; changed {
+				q.Subject(claim.Want)
+			}
+		}
+	}
+	if !q.Empty() {
+		b.snapshot.Update(b.link.Observer.Observe(ctx, q))
+	}
+}
+
+// record remembers a write that no later read could reveal.
+func (o *outcome) record(e *entry, result plan.Result) {
+	if result.Outcome != plan.Succeeded {
+		return
+	}
+	switch result.Change.(type) {
+	case plan.CreateTopic:
+		e.createdTopic = true
+	case plan.SetCredential:
+		e.appliedPassword = &o.password.version
+	}
+}
+
+// apiConcurrency is how many requests one pass has open to the API server.
+const apiConcurrency = 16
+
+func each(entries []*entry, do func(*entry)) {
+	var g errgroup.Group
+	g.SetLimit(apiConcurrency)
+	for _, e := range entries {
+		g.Go(func() error {
+			do(e)
+			return nil
+		})
+	}
+	_ = g.Wait() // no call fails
+}

@@ -1,0 +1,115 @@
+package kafka
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// refreshesPerResync is how many statuses a resync writes only for their lastCheckedTime.
+const refreshesPerResync = 10
+
+// report writes statuses, releases finalizers, and then sends events.
+func (b *batch) report(ctx context.Context, resync bool) {
+	refresh := state.Set[*entry]{}
+	if resync {
+		oldest := slices.SortedFunc(slices.Values(b.entries), func(x, y *entry) int { return x.lastChecked().Compare(y.lastChecked()) })
+		for _, e := range oldest[:min(len(oldest), refreshesPerResync)] {
+			refresh.Add(e)
+		}
+	}
+	each(b.entries, func(e *entry) { b.settle(ctx, e, b.outcomes[e], refresh.Has(e)) })
+
+	// Warnings go first, since the broadcaster drops what it has no room for.
+	for _, kind := range []string{corev1.EventTypeWarning, corev1.EventTypeNormal} {
+		for _, e := range b.entries {
+			for _, n := range b.outcomes[e].notices {
+				if n.kind == kind && (n.repeats || !slices.Contains(e.said, n)) {
+					b.announce(e, n)
+				}
+			}
+		}
+	}
+	for _, e := range b.entries {
+		if o := b.outcomes[e]; !o.summary.awaited {
+			e.said = o.notices
+		}
+	}
+}
+
+func (e *entry) lastChecked() time.Time {
+	if t := e.object.CommonStatus().LastCheckedTime; t != nil {
+		return t.Time
+	}
+	return time.Time{}
+}
+
+// settle ends the pass for one resource.
+func (b *batch) settle(ctx context.Context, e *entry, o *outcome, refresh bool) {
+	next := e.object.DeepCopyObject().(api.Resource)
+	status := statusEditor{next.CommonStatus(), next.GetGeneration()}
+	released := false
+	if e.terminating() {
+		if released = b.finalize(e, o); !released {
+			status.summarise(o.summary)
+			status.Phase = api.PhaseDeleting
+		}
+	} else {
+		b.assess(e, o, status)
+		o.noteFindings()
+		observeDrift(next)
+	}
+	o.noteApplied()
+
+	var err error
+	if released {
+		err = b.releaseFinalizer(ctx, e)
+	} else {
+		b.fillObserved(e, next)
+		if slices.ContainsFunc(o.results, func(r plan.Result) bool { return r.Outcome == plan.Succeeded }) {
+			status.LastAppliedTime = new(metav1.Now())
+		}
+		err = b.writeStatus(ctx, e, next, refresh)
+	}
+
+	e.dirty = false
+	e.waiting = slices.ContainsFunc(o.findings(e.owner), func(f finding) bool { return f.awaited })
+	if err = client.IgnoreNotFound(err); err != nil && !apierrors.IsConflict(err) {
+		b.log.Warn("cannot write to the API server", "resource", e.owner.String(), "error", err)
+	}
+	// A Kafka that is down is probed, and its return marks everyone.
+	if down := b.link != nil && b.link.kafkaErr != nil; err != nil || o.summary.retry && (!down || o.held != nil) {
+		e.retry.fail()
+	} else if e.waiting {
+		e.retry.at = time.Now().Add(lastRetry)
+	} else {
+		e.retry = backoff{}
+	}
+}
+
+func (b *batch) writeStatus(ctx context.Context, e *entry, next api.Resource, refresh bool) error {
+	if refresh || !equality.Semantic.DeepEqual(e.object, next) {
+		next.CommonStatus().LastCheckedTime = new(metav1.Now())
+		if err := b.client.Status().Patch(ctx, next, patchFrom(e.object)); err != nil {
+			return err
+		}
+		e.setObject(next)
+	}
+	e.topicID, e.appliedPassword = state.TopicID{}, nil // the status has them now
+	return nil
+}
+
+// patchFrom fails if the object has changed, so that nothing is ever written to a namesake.
+func patchFrom(o client.Object) client.Patch {
+	return client.MergeFromWithOptions(o, client.MergeFromWithOptimisticLock{})
+}
