@@ -3,6 +3,8 @@ package cli
 import (
 	"slices"
 
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/state"
 	"github.com/sluice-gitops/sluice/internal/suggest"
 )
@@ -30,6 +32,10 @@ func (l *loading) rotate(r rotation, users []state.Claim[state.UserSpec]) {
 			matches = []int{i}
 		}
 		switch nearest, near := suggest.Nearest(name, usernames); {
+		case len(matches) == 1 && users[matches[0]].Owner.Mode != api.Enforce:
+			owner := users[matches[0]].Owner
+			l.problems = append(l.problems, owner.Problem(diag.Warning, "spec.reconciliation.mode",
+				"is "+string(owner.Mode)+", so --rotate-password leaves the old password in place; to rotate it, write Enforce"))
 		case len(matches) == 1:
 			users[matches[0]].Want.Rotate = true
 		case len(matches) > 1:

@@ -96,7 +96,15 @@ func (c *Client) SetCredentials(ctx context.Context, credentials []state.Credent
 	}
 	forSuccessful(errs, func(i int) (state.CredentialRef, bool) {
 		return state.CredentialRef{User: credentials[i].User, Mechanism: credentials[i].Replaces}, credentials[i].Replaces != ""
-	}, func(old []state.CredentialRef) []error { return c.DeleteCredentials(ctx, old) })
+	}, func(old []state.CredentialRef) []error {
+		errs := c.DeleteCredentials(ctx, old)
+		for i, err := range errs {
+			if err != nil {
+				errs[i] = fmt.Errorf("the new credential is written, but removing the %s one failed: %w", old[i].Mechanism, err)
+			}
+		}
+		return errs
+	})
 	return errs
 }
 

@@ -52,6 +52,7 @@ func TestUser(t *testing.T) {
 		{generated(`mechanism: scram-sha-256`), "error spec.mechanism", `"SCRAM-SHA-256"?`},
 		{generated(`username: "User:a"`), "error spec.username", `write "a"`},
 		{generated(`username: "a "`), "warning spec.username", "spaces"},
+		{generated(`username: é`), "warning spec.username", "only ASCII"},
 		{generated(`deletionPolicy: Keep`), "error spec.deletionPolicy", "Orphan or Delete"},
 	} {
 		check(t, c.input, Resource(parse[api.KafkaUser](t, named, c.input)), c.start, c.phrase)

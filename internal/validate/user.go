@@ -2,6 +2,7 @@ package validate
 
 import (
 	"strings"
+	"unicode"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 )
@@ -12,6 +13,8 @@ func (c *checker) user(u *api.KafkaUser) {
 	case name == "" || !c.required("spec.username", name):
 	case strings.HasPrefix(name, "User:"):
 		c.errorf("spec.username", "is a name, not a principal; write %.200q", strings.TrimPrefix(name, "User:"))
+	case strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }):
+		c.warnf("spec.username", "Kafka stores %.60q, but lets only ASCII names sign in with SCRAM; choose another", name)
 	default:
 		c.trimmed("spec.username", name)
 	}

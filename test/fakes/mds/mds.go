@@ -3,7 +3,6 @@
 package mds
 
 import (
-	"crypto/tls"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -30,8 +29,8 @@ const Clusters = "{kafkaCluster: " + KafkaID + ", schemaRegistryCluster: " + Sch
 type Options struct {
 	// Username and Password are asked for as basic sign-in, and Token as a bearer token.
 	Username, Password, Token string
-	// TLS makes it speak HTTPS.
-	TLS *tls.Config
+	// TLS makes it speak HTTPS, and then ClientCertificate makes it ask for one.
+	TLS, ClientCertificate bool
 	// Groups maps a user to its groups, as principals.
 	Groups map[string][]string
 	// ClusterRoles and ResourceRoles add to the predefined ones.
@@ -42,6 +41,8 @@ type Options struct {
 type Server struct {
 	// URL is the endpoint.
 	URL string
+	// What a client needs for TLS, as PEM.
+	CACert, ClientCert, ClientKey string
 
 	t       testing.TB
 	options Options
@@ -82,10 +83,10 @@ func Start(t testing.TB, options Options) *Server {
 	}
 	s.server = httptest.NewUnstartedServer(s.guard(s.routes()))
 	s.server.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError) // refused handshakes are expected
-	if s.server.TLS = options.TLS; options.TLS != nil {
-		s.server.StartTLS()
-	} else {
+	if !options.TLS {
 		s.server.Start()
+	} else if err := s.startTLS(); err != nil {
+		t.Fatal(err)
 	}
 	s.URL = s.server.URL
 	t.Cleanup(func() {
