@@ -46,6 +46,7 @@ func (c *cluster) pass(ctx context.Context) error {
 	c.writeClusterStatus(ctx, resync, began)
 
 	b := &batch{cluster: c, outcomes: map[*entry]*outcome{}}
+	defer func() { c.log.Debug("pass", "resources", len(b.entries), "resync", resync, "took", time.Since(began)) }()
 	b.gather(ctx)
 	if len(b.entries) == 0 {
 		return nil
@@ -59,7 +60,6 @@ func (c *cluster) pass(ctx context.Context) error {
 	}
 	b.report(ctx, resync)
 	observePass(b, time.Since(began))
-	c.log.Debug("pass", "resources", len(b.entries), "resync", resync, "took", time.Since(began))
 	return nil
 }
 
