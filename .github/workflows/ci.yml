@@ -23,9 +23,11 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      # For kube-controller-manager, which setup-envtest lacks.
+      - uses: mamba-org/setup-micromamba@v2
       - name: Cache the test servers and the linter
         uses: actions/cache@v4
         with:
           path: ~/.cache/sluice-test
-          key: sluice-test-${{ runner.os }}-${{ hashFiles('.ci/run', 'go.mod', 'test/harness/*.go') }}
+          key: sluice-test-${{ runner.os }}-${{ hashFiles('.ci/run', 'go.mod', 'tools/go.mod', 'test/harness/**/*.go') }}
       - run: bash .ci/run

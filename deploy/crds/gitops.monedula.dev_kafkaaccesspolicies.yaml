@@ -298,6 +298,31 @@ spec:
                 - Error
                 - Deleting
                 type: string
+              recommendations:
+                description: The Recommendations that the operator has opened for
+                  this resource. No other can approve its changes.
+                items:
+                  description: Proposal records one Recommendation.
+                  properties:
+                    digest:
+                      description: The digest of the changes.
+                      type: string
+                    name:
+                      description: The Recommendation's name.
+                      type: string
+                    type:
+                      description: The action, or DeleteResource.
+                      type: string
+                    uid:
+                      description: The Recommendation's UID.
+                      type: string
+                  required:
+                  - digest
+                  - name
+                  - type
+                  - uid
+                  type: object
+                type: array
             type: object
         required:
         - spec

@@ -47,6 +47,15 @@ func (r *Reader) readConfigs(ctx context.Context, names []string, queries map[st
 	return readings
 }
 
+// readCleanupPolicies tells whether topics are compacted, which decides the harm of adding partitions.
+func (r *Reader) readCleanupPolicies(ctx context.Context, names []string) configReadings {
+	queries := make(map[string]state.TopicQuery, len(names))
+	for _, name := range names {
+		queries[name] = state.TopicQuery{Keys: []string{topicconfig.CleanupPolicy}}
+	}
+	return r.readConfigs(ctx, names, queries)
+}
+
 func (r *Reader) describeConfigs(ctx context.Context, names []string, queries map[string]state.TopicQuery, synonyms bool) (configReadings, error) {
 	req := kmsg.NewPtrDescribeConfigsRequest()
 	req.IncludeSynonyms = synonyms

@@ -39,7 +39,7 @@ func (r *Reader) readTopics(ctx context.Context, q *state.Query) (state.Readings
 	wg.Wait()
 
 	topics := make(state.Readings[string, state.Topic], len(names))
-	var absent, mayMove []string
+	var absent, mayMove, growing []string
 	for _, name := range names {
 		l, want := layouts.Get(name), q.Topics[name]
 		topics[name] = merge(l, configs.Get(name), len(want.Keys) > 0)
@@ -49,7 +49,9 @@ func (r *Reader) readTopics(ctx context.Context, q *state.Query) (state.Readings
 		case topics[name].Presence != state.Present:
 		case t.lagging, !t.Replicas.Even(), want.Partitions > t.Partitions,
 			want.ReplicationFactor != 0 && want.ReplicationFactor != t.Replicas.Usual:
-			mayMove = append(mayMove, name)
+			if mayMove = append(mayMove, name); want.Partitions > t.Partitions {
+				growing = append(growing, name)
+			}
 		}
 	}
 	if q.ReadBack {
@@ -58,8 +60,16 @@ func (r *Reader) readTopics(ctx context.Context, q *state.Query) (state.Readings
 
 	var lookalikes map[string]string
 	wg.Go(func() { lookalikes = r.readLookalikes(ctx, absent) })
+	wg.Go(func() { configs = r.readCleanupPolicies(ctx, growing) })
 	r.markMoves(ctx, mayMove, layouts, topics)
 	wg.Wait()
+	for name, policy := range configs {
+		if t := topics[name]; policy.Presence == state.Present {
+			maps.Copy(policy.Value, t.Value.Config)
+			t.Value.Config = policy.Value
+			topics[name] = t
+		}
+	}
 	return topics, lookalikes
 }
 

@@ -26,7 +26,7 @@ func (b *builder) openCleanups(claims *state.Claims) {
 		verdict := Run
 		if owner.Mode != api.Enforce {
 			verdict = ReportOnly
-		} else if !owner.Consent.Opens(state.Delete) {
+		} else if !owner.Consent.Opens(state.Delete) && !owner.Approved.Has(state.ApprovedDeletion) {
 			verdict = Blocked
 		}
 		b.Cleanups[owner] = &Cleanup{Verdict: verdict, RetainedBy: map[Family][]*state.Owner{}}

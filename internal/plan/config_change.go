@@ -28,6 +28,9 @@ func (c UpdateTopicConfig) to() (string, bool) {
 	return "", false
 }
 
+// Discards reports whether the change may let Kafka discard records that it keeps today.
+func (c UpdateTopicConfig) Discards() bool { return c.Risk().Level == High }
+
 func (c UpdateTopicConfig) Risk() Risk {
 	key := c.Edit.Key
 	to, known := c.to()

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
@@ -35,6 +36,11 @@ type Step struct {
 	// Reason explains a verdict where the gate or the mode alone does not.
 	Reason   string
 	Warnings []string
+	// Impact is nil until usage has been read for the step.
+	Impact *ops.Impact
+
+	// doomed is set on a Blocked step that would not run even with consent.
+	doomed bool
 }
 
 // Owner returns the resource under which the step is judged and shown.
@@ -89,6 +95,7 @@ func (b *builder) add(change Change, owners ...*state.Owner) *Step {
 	slices.SortFunc(owners, strictestFirst)
 	step := &Step{Change: change, Owners: owners}
 	step.Verdict, step.Reason = judge(change, step.Owner())
+	_, step.doomed = change.(unsupported)
 	b.Steps = append(b.Steps, step)
 	return step
 }

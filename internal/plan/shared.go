@@ -136,16 +136,16 @@ func (s sharing[G, S]) planDeletion(g G, declaring []*state.Owner) {
 	}
 	keepers := filter(declaring, func(o *state.Owner) bool { return !s.releases(o) })
 	releasing := filter(leaving, s.releases)
-	switch {
-	case len(keepers) == 0:
+	if len(keepers) == 0 {
 		s.add(s.remove(g, state.Delete), releasing...)
-	case len(releasing) == 0 && len(leaving) == len(declaring):
-		// Nobody may remove it yet: show what waits at the gate.
-		s.add(s.remove(g, state.Delete), leaving...)
-	default:
-		for _, owner := range releasing {
-			s.Cleanups[owner].retain(s.family, keepers)
-		}
+		return
+	}
+	for _, owner := range releasing {
+		s.Cleanups[owner].retain(s.family, keepers)
+	}
+	if !slices.ContainsFunc(keepers, func(o *state.Owner) bool { return !s.removes(o) || s.Cleanups[o].Verdict != Blocked }) {
+		// Only resources that wait at the gate keep it: show it as theirs to remove.
+		s.add(s.remove(g, state.Delete), keepers...)
 	}
 }
 
@@ -159,10 +159,16 @@ func (s sharing[G, S]) planPrune(g G, covering []*state.Owner) {
 		return
 	}
 	for _, other := range covering {
+		if other == step.Owner() {
+			continue
+		}
 		// Without its own consent, the resource hears only of objections that consent would not lift.
-		if why := objection(other, step.Verdict == Run); why != "" && other != step.Owner() {
+		if why := objection(other, step.Verdict != PruneDisabled); why != "" {
 			step.Verdict, step.Reason = PruneDisabled, other.String()+" covers it too, and "+why
 			return
+		}
+		if step.Verdict == Run && !consents(other, step.Change) {
+			step.Verdict = Blocked
 		}
 	}
 }
@@ -174,7 +180,7 @@ func objection(owner *state.Owner, needsConsent bool) string {
 		return "cannot consent to pruning in its present state"
 	case owner.Mode != api.Enforce:
 		return "is " + string(owner.Mode)
-	case needsConsent && !owner.Consent.Opens(state.Prune):
+	case needsConsent && !owner.Consent.Opens(state.Prune) && !owner.ProposesPrune:
 		return "does not consent to pruning"
 	}
 	return ""

@@ -78,7 +78,11 @@ func TestAnyDeclarationKeepsAnACL(t *testing.T) {
 		t.Run(name+"/from deletion", func(t *testing.T) {
 			leaver := owner("a", deleting, mayDelete)
 			p := cluster{}.with(read, write).build(granting(leaver, read, write), keeper)
-			wantSteps(t, p, "a: Planned"+deleteRead)
+			want := []string{"a: Planned" + deleteRead}
+			if name == "deleting, unapproved" {
+				want = append(want, "b: Blocked"+deleteWrite) // now b's alone to remove
+			}
+			wantSteps(t, p, want...)
 			if got := names(p.Cleanups[leaver].RetainedBy[plan.ACLs]); got != "b" {
 				t.Errorf("retained by %q, want b", got)
 			}

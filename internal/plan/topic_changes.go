@@ -115,7 +115,10 @@ func (c Resize) check(live *state.Snapshot, field string, read func(state.Topic)
 func partitionsOf(t state.Topic) int32 { return t.Partitions }
 
 // IncreasePartitions adds partitions to a topic.
-type IncreasePartitions struct{ Resize }
+type IncreasePartitions struct {
+	Resize
+	Compaction Compaction
+}
 
 func (IncreasePartitions) Action() Action          { return ActionIncreasePartitions }
 func (IncreasePartitions) Gate() state.Gate        { return state.Destructive }

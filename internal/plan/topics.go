@@ -80,7 +80,7 @@ func (b *builder) topicLayout(c state.Claim[state.TopicSpec], live state.Topic) 
 
 	resize := Resize{Topic: want.Name, ID: live.ID, From: live.Partitions, To: want.Partitions}
 	if grows {
-		step := b.add(IncreasePartitions{resize}, c.Owner)
+		step := b.add(IncreasePartitions{resize, compactionOf(want, live)}, c.Owner)
 		if live.Moving {
 			step.hold(Skipped, "the topic is being moved, and partitions added now would keep the extra replicas for good: apply again when the reassignment ends")
 		}

@@ -42,8 +42,8 @@ func judge(change Change, owner *state.Owner) (Outcome, string) {
 	if c, ok := change.(impossible); ok {
 		return Rejected, c.whyImpossible()
 	}
-	if gate := change.Gate(); !owner.Consent.Opens(gate) {
-		if gate == state.Prune {
+	if !consents(owner, change) {
+		if change.Gate() == state.Prune && !owner.ProposesPrune {
 			return PruneDisabled, ""
 		}
 		return Blocked, ""
@@ -56,6 +56,7 @@ func judge(change Change, owner *state.Owner) (Outcome, string) {
 
 // hold stops a step that would otherwise run.
 func (s *Step) hold(outcome Outcome, reason string) {
+	s.doomed = true
 	if s.Verdict == Run {
 		s.Verdict, s.Reason = outcome, reason
 	}

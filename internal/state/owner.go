@@ -16,9 +16,16 @@ type Owner struct {
 	Mode     api.Mode
 	Standing Standing
 	Consent  Consent
+	// Approved holds the fingerprints of single changes that may pass their gates, and perhaps ApprovedDeletion.
+	Approved Set[string]
+	// ProposesPrune asks for pruning without consenting: candidates wait as Blocked for an approval.
+	ProposesPrune bool
 	// Idle owners are outside this run: they keep what they declare, and get no changes.
 	Idle bool
 }
+
+// ApprovedDeletion, among an owner's approvals, lets its deletion go ahead. Each change still needs its own.
+const ApprovedDeletion = "deletion"
 
 // ResourceID identifies a resource.
 type ResourceID struct {

@@ -30,6 +30,7 @@ func Cluster(cluster *api.KafkaCluster) diag.Problems {
 		c.replicationFactor("spec.defaults.replicationFactor", spec.Defaults.ReplicationFactor)
 		c.deletionPolicy("spec.defaults.topicDeletionPolicy", spec.Defaults.TopicDeletionPolicy)
 	}
+	oneOf(&c, "spec.safety.approvals", spec.Guards().Approvals, api.ApprovalsOptional, api.ApprovalsRequired)
 	if spec.Tenancy != nil {
 		c.tenancyRules(spec.Tenancy)
 	}
@@ -63,4 +64,3 @@ func isHostPort(address string) bool {
 	n, err := strconv.ParseUint(port, 10, 16)
 	return err == nil && n > 0
 }
-

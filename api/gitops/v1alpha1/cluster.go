@@ -45,6 +45,8 @@ type ClusterSpec struct {
 	Defaults *ClusterDefaults `json:"defaults,omitempty"`
 	// Which namespaces may declare what. The operator enforces it; the CLI warns.
 	Tenancy *Tenancy `json:"tenancy,omitempty"`
+	// Guards beyond the gates.
+	Safety *Safety `json:"safety,omitempty"`
 }
 
 // Uses reports whether topics' access goes to the backend.

@@ -22,6 +22,20 @@ type CommonStatus struct {
 	LastAppliedTime *metav1.Time `json:"lastAppliedTime,omitempty"`
 	// What differs from the spec.
 	Drift *Drift `json:"drift,omitempty"`
+	// The Recommendations that the operator has opened for this resource. No other can approve its changes.
+	Recommendations []Proposal `json:"recommendations,omitempty"`
+}
+
+// Proposal records one Recommendation.
+type Proposal struct {
+	// The action, or DeleteResource.
+	Type string `json:"type"`
+	// The Recommendation's name.
+	Name string `json:"name"`
+	// The Recommendation's UID.
+	UID string `json:"uid"`
+	// The digest of the changes.
+	Digest string `json:"digest"`
 }
 
 // Phase sums up a resource's conditions.

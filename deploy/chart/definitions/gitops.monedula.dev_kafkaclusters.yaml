@@ -732,6 +732,17 @@ spec:
                     - ""
                     type: string
                 type: object
+              safety:
+                description: Guards beyond the gates.
+                properties:
+                  approvals:
+                    description: 'Optional (default): flags and annotations open gates.
+                      Required: only an approval of the very change does.'
+                    enum:
+                    - Optional
+                    - Required
+                    type: string
+                type: object
               schemaRegistry:
                 description: The registry that holds the topics' schemas.
                 properties:
@@ -1364,6 +1375,31 @@ spec:
                 - Error
                 - Deleting
                 type: string
+              recommendations:
+                description: The Recommendations that the operator has opened for
+                  this resource. No other can approve its changes.
+                items:
+                  description: Proposal records one Recommendation.
+                  properties:
+                    digest:
+                      description: The digest of the changes.
+                      type: string
+                    name:
+                      description: The Recommendation's name.
+                      type: string
+                    type:
+                      description: The action, or DeleteResource.
+                      type: string
+                    uid:
+                      description: The Recommendation's UID.
+                      type: string
+                  required:
+                  - digest
+                  - name
+                  - type
+                  - uid
+                  type: object
+                type: array
             type: object
         required:
         - spec

@@ -1,0 +1,164 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: kafkaopsrequests.ops.sluice.dev
+spec:
+  group: ops.sluice.dev
+  names:
+    kind: KafkaOpsRequest
+    listKind: KafkaOpsRequestList
+    plural: kafkaopsrequests
+    singular: kafkaopsrequest
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.type
+      name: Type
+      type: string
+    - jsonPath: .spec.target.name
+      name: Target
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          KafkaOpsRequest is consent for one set of changes. It counts only if the operator proposed it
+          and its Recommendation was approved: one made by hand approves nothing.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: RequestSpec is what a reviewer approves.
+            properties:
+              breaking:
+                description: Whether any change is breaking, so that only a person
+                  may approve.
+                type: boolean
+              changes:
+                description: The changes, riskiest first; at most 100.
+                items:
+                  description: Change is one change as a reviewer reads it.
+                  properties:
+                    action:
+                      type: string
+                    field:
+                      description: The field that changes, where it is one, and its
+                        values.
+                      type: string
+                    from:
+                      type: string
+                    impact:
+                      description: Whom it would hurt, as read when it was proposed.
+                      properties:
+                        breaking:
+                          description: |-
+                            Whether it loses data, lowers compatibility, adds partitions to a compacted topic,
+                            or takes away access that is in use or whose use could not be read.
+                          type: boolean
+                        summary:
+                          description: The impact in sentences, the reason for breaking
+                            first.
+                          items:
+                            type: string
+                          type: array
+                      required:
+                      - breaking
+                      type: object
+                    reason:
+                      description: Why it is risky.
+                      type: string
+                    risk:
+                      type: string
+                    target:
+                      description: The Kafka object.
+                      type: string
+                    to:
+                      type: string
+                  type: object
+                type: array
+              clusterId:
+                description: The ID of the Kafka cluster.
+                type: string
+              digest:
+                description: A hash of the cluster ID, the resource's UID and the
+                  fingerprints.
+                type: string
+              fingerprints:
+                description: A hash of each change, listed or not, with its topic
+                  ID and its values before and after.
+                items:
+                  type: string
+                type: array
+              risk:
+                description: The highest risk among the changes.
+                type: string
+              target:
+                description: The resource that wants the changes.
+                properties:
+                  kind:
+                    type: string
+                  name:
+                    type: string
+                  uid:
+                    type: string
+                type: object
+              type:
+                description: The action of the changes, as in IncreasePartitions,
+                  or DeleteResource.
+                type: string
+            required:
+            - type
+            type: object
+            x-kubernetes-validations:
+            - message: spec is immutable
+              rule: self == oldSelf
+          status:
+            description: RequestStatus is how far the operator has got.
+            properties:
+              message:
+                description: What it waits for, or why it failed.
+                type: string
+              phase:
+                description: Phase is the state of a request.
+                enum:
+                - Pending
+                - Progressing
+                - Successful
+                - Failed
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
