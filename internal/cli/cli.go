@@ -84,7 +84,7 @@ Exit codes: 0 fine; 1 drift (verify); 2 an error; 3 apply waits for approval.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.validateCommand(), a.diffCommand(), a.verifyCommand(), a.applyCommand(), a.sandboxCommand(), a.versionCommand())
+	root.AddCommand(a.validateCommand(), a.diffCommand(), a.verifyCommand(), a.applyCommand(), a.importCommand(), a.doctorCommand(), a.sandboxCommand(), a.versionCommand())
 	return root
 }
 

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sluice-gitops/sluice/internal/connect"
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/doctor"
+	"github.com/sluice-gitops/sluice/internal/report"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	// With every gate open, the plan holds all that any apply of these manifests could write.
+	req := request{consent: state.Consent{Destructive: true, Delete: true, Prune: true}}
+	cmd := &cobra.Command{
+		Use:   "doctor [-f PATH]",
+		Short: "Check the connection and sluice's rights",
+		Long: `Check the cluster's settings, the connection and what sluice may read, and change nothing.
+With -f, also name each right that planning or applying those manifests lacks.
+Exits 2 if a check fails.`,
+		Example: "  sluice doctor -c cluster.yaml\n  sluice doctor -c cluster.yaml -f manifests -R",
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context(), req) },
+	}
+	req.input.register(cmd)
+	req.connect.register(cmd.Flags())
+	withManifests := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil // -f is optional here
+		}
+		return withManifests(cmd, args)
+	}
+	return cmd
+}
+
+func (a *app) doctor(ctx context.Context, req request) (err error) {
+	patient, c := a.admit(ctx, req)
+	if c != nil {
+		patient.Services = c.Services
+		defer func() { err = errors.Join(err, c.close()) }()
+	}
+	result := doctor.Examine(ctx, patient)
+	if ctx.Err() != nil {
+		return errInterrupted
+	}
+	if !result.Healthy {
+		a.exit = exitError
+	}
+	return a.print.Document(result)
+}
+
+// admit loads and connects as any command does, but takes a failure for a finding.
+func (a *app) admit(ctx context.Context, req request) (doctor.Patient, *connection) {
+	var (
+		p   = doctor.Patient{Cluster: req.connect.name, Manifests: len(req.input.paths) > 0}
+		c   *connection
+		err error
+	)
+	if p.Manifests {
+		var s *session
+		if s, err = a.open(ctx, req); s != nil {
+			c, p.Cluster, p.Claims = s.connection, s.cluster, s.claims
+		}
+	} else {
+		var t target
+		if t, err = a.chooseCluster(req.connect); err == nil {
+			c, err = a.reach(ctx, t, req.connect)
+		}
+		p.Cluster = t.name
+	}
+	if _, invalid := errors.AsType[diag.Problems](err); invalid || errors.Is(err, errStdinTwice) {
+		p.ConfigErr = err
+		return p, nil
+	}
+	if p.ConnectErr = err; err != nil {
+		req.connect.name = p.Cluster
+		return p, a.withoutKafka(req.connect)
+	}
+	return p, c
+}
+
+// withoutKafka returns clients for the services that may be up while Kafka is not, or nil.
+func (a *app) withoutKafka(f connectFlags) *connection {
+	quiet := &app{print: &report.Printer{Out: io.Discard, Err: io.Discard}, log: a.log} // the warnings have been shown
+	t, err := quiet.chooseCluster(f)
+	if err != nil || f.sandbox {
+		return nil
+	}
+	services, err := connect.ReadOnly(t.settings, connect.Options{Timeout: time.Duration(f.timeout), Log: a.log})
+	if err != nil {
+		return nil
+	}
+	return &connection{Services: services}
+}

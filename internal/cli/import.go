@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/importer"
+	"github.com/sluice-gitops/sluice/internal/report"
+)
+
+// importRequest is what import was asked for.
+type importRequest struct {
+	importer.Options
+	connect    connectFlags
+	namespaces namespaceFlags
+	dir        string
+	overwrite  importer.Overwrite
+}
+
+func (a *app) importCommand() *cobra.Command {
+	var req importRequest
+	cmd := &cobra.Command{
+		Use:   "cluster",
+		Short: "Write manifests for what a cluster holds",
+		Long: `Write manifests for a cluster's topics, access, schemas, quotas and users, and change nothing in it.
+They verify clean. What they cannot express is listed, and left alone.
+Without --output-dir they go to stdout, and the summary to stderr.`,
+		Example: "  sluice import cluster -c cluster.yaml --output-dir manifests\n  sluice import cluster -c cluster.yaml --include 'orders.*' > orders.yaml",
+		Args:    cobra.NoArgs,
+	}
+	flags := cmd.Flags()
+	req.connect.register(flags)
+	req.namespaces.register(flags)
+	flags.StringVar(&req.dir, "output-dir", "", "the `folder` to write a file per resource into")
+	flags.Var(&req.overwrite, "overwrite", "when to replace a file that exists: never, changed or always")
+	flags.Var(&req.Filter.Include, "include", "import only what matches (repeatable)")
+	flags.Var(&req.Filter.Exclude, "exclude", "leave out what matches (repeatable)")
+	flags.BoolVar(&req.Filter.IncludeInternal, "include-internal", false, "also import the topics __*, _schemas and _confluent*")
+	flags.BoolVar(&req.Filter.SkipAppTopics, "skip-app-topics", false, "leave out the topics that Streams, Connect and MirrorMaker make")
+	flags.BoolVar(&req.IncludeConnectingUser, "include-connecting-user", false, "also import the credential that sluice signs in with")
+	flags.BoolVar(&req.SkipACLs, "skip-acls", false, "leave out ACLs")
+	flags.BoolVar(&req.SkipSchemas, "skip-schemas", false, "leave out schemas")
+	flags.BoolVar(&req.SkipQuotas, "skip-quotas", false, "leave out quotas")
+	flags.BoolVar(&req.SkipUsers, "skip-users", false, "leave out SCRAM users")
+	flags.BoolVar(&req.SkipRoleBindings, "skip-role-bindings", false, "leave out role bindings")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		switch {
+		case req.dir == "" && flags.Changed("output-dir"):
+			return errors.New("--output-dir is empty: name a folder, or leave the flag out for stdout")
+		case req.dir == "" && flags.Changed("overwrite"):
+			return errors.New("--overwrite is about files: pass --output-dir too")
+		}
+		if req.Namespaces, err = req.namespaces.resolve(flags); err != nil {
+			return err
+		}
+		return a.importCluster(cmd.Context(), req)
+	}
+	return group("import", "Turn a live cluster into manifests", cmd)
+}
+
+func (a *app) importCluster(ctx context.Context, req importRequest) error {
+	c, name, err := a.openCluster(ctx, req.connect)
+	if err != nil {
+		return err
+	}
+	req.ClusterName, req.Cluster = name, c.spec
+	live, err := importer.Read(ctx, c.Services, req.Options)
+	if err := errors.Join(err, c.close()); err != nil {
+		return err
+	}
+	result := importer.Build(live, req.Options)
+	a.print.Notices(result.Notices)
+
+	if req.dir != "" {
+		written, err := importer.Write(ctx, req.dir, importer.Files(result.Resources), req.overwrite)
+		if err != nil {
+			return err
+		}
+		return a.print.Document(result.Summary(name, req.dir, written))
+	}
+	if err := a.printManifests(result.Resources); err != nil {
+		return err
+	}
+	aside := report.Printer{Out: a.print.Err}
+	return aside.Document(result.Summary(name, "", nil))
+}
+
+// printManifests writes YAML, or for -o json one List. Both load with -f.
+func (a *app) printManifests(resources []api.Resource) error {
+	if a.print.Format == report.JSON {
+		return a.print.Document(manifestList{APIVersion: "v1", Kind: "List", Items: append([]api.Resource{}, resources...)})
+	}
+	if _, err := a.print.Out.Write(importer.Stream(resources)); err != nil {
+		return fmt.Errorf("cannot write the output: %w", err)
+	}
+	return nil
+}
+
+type manifestList struct {
+	APIVersion string         `json:"apiVersion"`
+	Kind       string         `json:"kind"`
+	Items      []api.Resource `json:"items"`
+}
+
+func (l manifestList) Human() string { return string(importer.Stream(l.Items)) }

@@ -1,0 +1,117 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+var (
+	errForeignEntity = errors.New("manifests cannot name its entity")
+	errOneMechanism  = errors.New("a KafkaUser has one mechanism")
+	errNoMechanism   = errors.New("it has no mechanism that manifests can name")
+	errConnecting    = errors.New("sluice signs in with it; pass --include-connecting-user to import it")
+)
+
+func (b *builder) quotas() {
+	for _, entity := range b.live.ForeignQuotas {
+		b.leave("the quota of "+entity, errForeignEntity)
+	}
+	identity := func(e state.Entity) string { return fmt.Sprintf("%#v", e) }
+	for _, e := range slices.SortedFunc(maps.Keys(b.live.Quotas), func(x, y state.Entity) int { return cmp.Compare(identity(x), identity(y)) }) {
+		user := strings.TrimPrefix(e.User, userPrefix)
+		if !b.Filter.selects(user, e.ClientID, e.IP) {
+			continue
+		}
+		limits := b.live.Quotas[e]
+		q := &api.KafkaQuota{TypeMeta: typeOf(api.KindQuota), Spec: api.QuotaSpec{Entity: api.QuotaEntity(e), Limits: api.LimitsOf(limits)}}
+		_, err := b.claims(q, user, e.ClientID, e.IP)
+		// The limits are authoritative, so one that is left out would be drift.
+		if err = cmp.Or(lostLimit(limits, q.Spec.Limits.Values()), err); err != nil {
+			b.leave("the quota of "+e.String(), err)
+			continue
+		}
+		name := slices.Concat(entityWords("user", user, e.UserDefault), entityWords("client", e.ClientID, e.ClientIDDefault), entityWords("ip", e.IP, e.IPDefault))
+		b.add(q, b.Namespaces.fallback(), wish{strings.Join(name, "-"), identity(e)})
+	}
+}
+
+func lostLimit(live, written state.Limits) error {
+	for _, limit := range slices.Sorted(maps.Keys(live)) {
+		if value, has := written[limit]; !has || value != live[limit] {
+			return fmt.Errorf("manifests cannot say its limit %s=%v", limit, live[limit])
+		}
+	}
+	return nil
+}
+
+func entityWords(kind, name string, isDefault bool) []string {
+	switch {
+	case isDefault:
+		return []string{"default", kind}
+	case name != "":
+		return []string{kind, name}
+	}
+	return nil
+}
+
+func (b *builder) users() {
+	var (
+		sources []*api.ValueSource
+		wishes  []wish
+	)
+	for _, name := range slices.Sorted(maps.Keys(b.live.Users)) {
+		if !b.Filter.selects(name) {
+			continue
+		}
+		u, err := b.user(name, b.live.Users[name])
+		if err != nil {
+			b.leave("user "+name, err)
+			continue
+		}
+		b.add(u, b.Namespaces.fallback(), wish{name, name})
+		sources, wishes = append(sources, u.Spec.Password.ValueFrom), append(wishes, wish{name, name})
+	}
+	for i, variable := range variableNames.distinct(wishes) {
+		sources[i].Env = "KAFKA_USER_" + variable + "_PASSWORD"
+	}
+	if len(sources) > 0 {
+		b.Notices = append(b.Notices, notice(diag.Note,
+			"Kafka reveals no password: each KafkaUser names a variable, which apply reads only to write that credential"))
+	}
+}
+
+func (b *builder) user(name string, live state.User) (*api.KafkaUser, error) {
+	mechanism := api.SCRAMSHA512
+	if live[mechanism] == 0 {
+		mechanism = api.SCRAMSHA256
+	}
+	switch {
+	case userPrefix+name == b.live.Principal && !b.IncludeConnectingUser:
+		return nil, errConnecting
+	case live[mechanism] == 0:
+		return nil, errNoMechanism
+	case name == "":
+		return nil, errMisread
+	}
+	u := &api.KafkaUser{TypeMeta: typeOf(api.KindUser), Spec: api.UserSpec{
+		Username: name, Mechanism: unless(mechanism, api.SCRAMSHA512), Password: api.Password{ValueFrom: &api.ValueSource{Env: "DRAFT"}},
+	}}
+	if iterations := live[mechanism]; iterations != api.MinIterations {
+		u.Spec.Iterations = &iterations
+	}
+	if _, err := b.claims(u, name); err != nil {
+		return nil, err
+	}
+	if len(live) > 1 {
+		b.leave(fmt.Sprintf("the %s credential of user %s", api.SCRAMSHA256, name), errOneMechanism)
+	}
+	return u, nil
+}

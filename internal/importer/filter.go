@@ -1,0 +1,92 @@
+package importer
+
+import (
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// Filter selects objects by name.
+type Filter struct {
+	// Include, when set, limits the import to what matches. Exclude wins over it.
+	Include, Exclude Globs
+	IncludeInternal  bool
+	SkipAppTopics    bool
+}
+
+// Globs are patterns of names, and a repeatable flag value.
+type Globs []string
+
+// Set adds a pattern.
+func (g *Globs) Set(glob string) error {
+	if _, err := path.Match(glob, ""); err != nil || glob == "" {
+		return errors.New("write a name, or a pattern such as 'orders.*' or 'team-[ab]-*'")
+	}
+	*g = append(*g, glob)
+	return nil
+}
+
+func (g *Globs) String() string { return strings.Join(*g, ",") }
+
+// Type names the flag's value in help.
+func (*Globs) Type() string { return "glob" }
+
+func (g Globs) matchAny(names []string) bool {
+	return slices.ContainsFunc(g, func(glob string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return matches(glob, name) })
+	})
+}
+
+// matches is path.Match for names, in which a slash is a character like any other.
+func matches(glob, name string) bool {
+	ok, _ := path.Match(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00")) // Set has checked it
+	return ok
+}
+
+// selects reports whether an object that goes by these names is to be imported.
+func (f Filter) selects(names ...string) bool {
+	return (len(f.Include) == 0 || f.Include.matchAny(names)) && !f.Exclude.matchAny(names)
+}
+
+// reaches reports whether some name with this prefix may be selected.
+func (f Filter) reaches(prefix string) bool {
+	return len(f.Include) == 0 || slices.ContainsFunc(f.Include, func(glob string) bool {
+		fixed := glob[:strings.IndexAny(glob+"*", `*?[\`)]
+		return strings.HasPrefix(fixed, prefix) || strings.HasPrefix(prefix, fixed)
+	})
+}
+
+var (
+	internalTopics = regexp.MustCompile(`^(__|_schemas$|_confluent)`)
+	appTopics      = regexp.MustCompile(strings.Join([]string{
+		`-(changelog|repartition|subscription-(registration|response)(-\d+)?-topic)$`, // Streams
+		`(^|[._-])connect([._-].*)?[._-](configs?|offsets?|status(es)?)$`,             // Connect
+		`^mm2-.*\.internal$|\.checkpoints\.internal$|(^|\.)heartbeats$`,               // MirrorMaker
+	}, "|"))
+)
+
+func (f Filter) selectsTopic(name string) bool {
+	return f.selects(name) && (f.IncludeInternal || !internalTopics.MatchString(name)) && (!f.SkipAppTopics || !appTopics.MatchString(name))
+}
+
+// grantNames returns what an ACL or binding goes by. One on data, such as a topic, belongs to
+// the data's owner. Any other also goes by its principal.
+func grantNames(principal, resource string, onData bool) []string {
+	switch {
+	case resource == "" || resource == state.AnyName:
+		return []string{nameOf(principal)}
+	case onData:
+		return []string{resource}
+	}
+	return []string{resource, nameOf(principal)}
+}
+
+// nameOf returns a principal without its type.
+func nameOf(principal string) string {
+	_, name, _ := strings.Cut(principal, ":")
+	return name
+}
