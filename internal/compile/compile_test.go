@@ -159,7 +159,7 @@ func TestClashes(t *testing.T) {
 			"a.yaml:2: metadata.name: topic orders is also declared by KafkaTopic/shop/orders at a.yaml:1: keep one of the two",
 		}},
 		"one name for two topics": {orders, topic("shop", "orders", api.TopicSpec{TopicName: "x"}), []string{
-			"a.yaml:2: metadata.name: the name KafkaTopic/shop/orders is taken by KafkaTopic/shop/orders at a.yaml:1: rename or merge them",
+			"a.yaml:2: metadata.name: the name orders is taken by KafkaTopic/shop/orders at a.yaml:1: rename or merge them",
 		}},
 		"Allow and Deny": {policy("a", readOrders("", "")), policy("b", readOrders(api.Deny, "*")), []string{
 			`a.yaml:1: spec.rules[0]: "Allow User:app Read on topic orders" is declared as Deny by KafkaAccessPolicy/shop/b at a.yaml:2: remove one of the two`,

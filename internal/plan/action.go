@@ -67,5 +67,5 @@ func (a Action) Family() Family {
 	}
 }
 
-// grants reports whether the family's objects give access, and may be shared between resources.
-func (f Family) grants() bool { return f == ACLs || f == Bindings }
+// Grants reports whether the family's objects give access, and may be shared between resources.
+func (f Family) Grants() bool { return f == ACLs || f == Bindings }

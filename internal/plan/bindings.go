@@ -9,6 +9,8 @@ func (b *builder) bindings(claims []state.Claim[state.Binding]) {
 	sharing[state.Binding, state.BindingScope]{
 		builder: b, family: Bindings, readings: b.live.Bindings,
 		create: func(binding state.Binding) Change { return AddRoleBinding{binding} },
+		// A binding's scope spans all resources, also those of other tenants.
+		name:   func(binding state.Binding) string { return binding.Resource.Name },
 		remove: func(binding state.Binding, gate state.Gate) Change { return RemoveRoleBinding{binding, gate} },
 	}.plan(claims)
 }

@@ -80,7 +80,7 @@ func (c *Cleanup) retain(family Family, keepers []*state.Owner) {
 func (b *builder) holdRemovalsOfUnknowns() {
 	unread := map[*state.Owner]Unknown{}
 	for _, u := range b.Unknowns {
-		if u.Owner.Standing == state.Deleting || u.Family.grants() {
+		if u.Owner.Standing == state.Deleting || u.Family.Grants() {
 			unread[u.Owner] = u
 		}
 	}

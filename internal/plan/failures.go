@@ -46,7 +46,7 @@ func (f *Failures) Add(step *Step) {
 		switch gate := step.Change.Gate(); {
 		case gate == state.Delete:
 			f.deletions[owner] = step
-		case gate == state.Ungated && step.Change.Action().Family().grants():
+		case gate == state.Ungated && step.Change.Action().Family().Grants():
 			f.grants[owner] = step
 		}
 	}

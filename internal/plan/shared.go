@@ -36,6 +36,8 @@ type sharing[G grant[G, S], S scope] struct {
 	remove   func(G, state.Gate) Change
 	// review may add to the step of a creation.
 	review func(G, *Step)
+	// name, if set, gives the name that a tenant's prefixes must admit for it to prune a grant.
+	name func(G) string
 }
 
 // scopeClaims are the claims on one scope.
@@ -143,13 +145,19 @@ func (s sharing[G, S]) planDeletion(g G, declaring []*state.Owner) {
 	for _, owner := range releasing {
 		s.Cleanups[owner].retain(s.family, keepers)
 	}
-	if !slices.ContainsFunc(keepers, func(o *state.Owner) bool { return !s.removes(o) || s.Cleanups[o].Verdict != Blocked }) {
+	waits := func(o *state.Owner) bool {
+		return s.removes(o) && (len(releasing) == 0 || s.Cleanups[o].Verdict == Blocked)
+	}
+	if len(filter(keepers, waits)) == len(keepers) {
 		// Only resources that wait at the gate keep it: show it as theirs to remove.
 		s.add(s.remove(g, state.Delete), keepers...)
 	}
 }
 
 func (s sharing[G, S]) planPrune(g G, covering []*state.Owner) {
+	if s.name != nil {
+		covering = filter(covering, func(o *state.Owner) bool { return o.Reaches(s.name(g)) })
+	}
 	owners := filter(covering, wants)
 	if len(owners) == 0 {
 		return

@@ -4,6 +4,8 @@ package state
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
@@ -20,6 +22,8 @@ type Owner struct {
 	Approved Set[string]
 	// ProposesPrune asks for pruning without consenting: candidates wait as Blocked for an approval.
 	ProposesPrune bool
+	// Prefixes, unless nil, confine a tenant's managed scope to the names that start with one.
+	Prefixes []string
 	// Idle owners are outside this run: they keep what they declare, and get no changes.
 	Idle bool
 }
@@ -77,6 +81,11 @@ const (
 
 // Acts reports whether this run plans changes for the owner.
 func (o *Owner) Acts() bool { return o.Standing != Protecting && !o.Idle }
+
+// Reaches reports whether a name lies within the owner's prefixes.
+func (o *Owner) Reaches(name string) bool {
+	return o.Prefixes == nil || slices.ContainsFunc(o.Prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
 
 // Gate is a kind of approval.
 type Gate string

@@ -42,6 +42,16 @@ func SubjectTenancy(t *api.Tenancy, namespace, field, subject string) diag.Probl
 	return tn.problems
 }
 
+// Prefixes returns the prefixes that a namespace is confined to, or nil if it is not confined.
+func Prefixes(t *api.Tenancy, namespace string) []string {
+	if t != nil {
+		if tn, confined := newTenant(t, namespace); confined {
+			return append([]string{}, tn.prefixes...)
+		}
+	}
+	return nil
+}
+
 // subjectType is what a registry's subject is called beside Kafka's resource types.
 const subjectType api.ResourceType = "subject"
 
