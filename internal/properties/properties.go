@@ -146,7 +146,7 @@ func (f *File) adopt(problems diag.Problems) {
 // Reword names properties where a message names the fields of a KafkaCluster.
 func Reword(message string) string {
 	return strings.NewReplacer(
-		"its tls.caCert", registryPrefix+keyTrustStore, "tls.caCert", keyTrustStore, "tls.clientCert", keyKeyStore, "tls.enabled", keyProtocol,
+		"must be true for", "must be SASL_SSL for", "tls.caCert", keyTrustStore, "tls.clientCert", keyKeyStore, "tls.enabled", keyProtocol,
 		"auth.mechanism", keyProtocol+" and "+keyMechanism, "bootstrapServers", keyServers, "under spec.auth", "with "+keyJAAS,
 		"auth.oauth.tokenEndpointCA", "the option "+keyTrustStore+" of "+keyJAAS, "auth.oauth.tokenEndpoint", keyTokenURL,
 	).Replace(message)

@@ -26,27 +26,12 @@ type KafkaOptions struct {
 	FullJIT bool
 }
 
-// Listener is one way into a cluster.
-type Listener string
-
-// The listeners of every broker.
-const (
-	// Plaintext needs no sign-in, and makes every client a superuser.
-	Plaintext Listener = "PLAINTEXT"
-	// SCRAM takes SCRAM-SHA-256 and SCRAM-SHA-512, without TLS.
-	SCRAM Listener = "SCRAM"
-)
-
-// The superuser of the SCRAM listener, for both mechanisms.
-const (
-	AdminUser     = "admin"
-	AdminPassword = "admin-secret"
-)
-
 // Kafka is a running Apache Kafka cluster.
 type Kafka struct {
 	// ClusterID is the ID that the brokers report.
 	ClusterID string
+	// Authority issued the brokers' certificate, and issues those of clients.
+	Authority *Certificate
 
 	options    KafkaOptions
 	jars       string
@@ -87,7 +72,7 @@ func StartKafka(ctx context.Context, options KafkaOptions) (*Kafka, error) {
 		return nil, err
 	}
 	var k *Kafka
-	err = WithFreeAddrs(1+options.Brokers*len(listeners), func(addrs []string) error {
+	err = WithFreeAddrs(1+options.Brokers*len(options.listeners()), func(addrs []string) error {
 		k = &Kafka{options: options, jars: jars}
 		if err := k.start(ctx, addrs); err != nil {
 			k.Stop()
@@ -151,9 +136,15 @@ const (
 // Run runs a tool against the cluster as a superuser and returns its stdout. It takes seconds.
 func (k *Kafka) Run(t testing.TB, tool Tool, args ...string) string {
 	t.Helper()
+	return k.RunOn(t, Plaintext, tool, args...)
+}
+
+// RunOn is [Kafka.Run] on any listener. The sign-in is in args, as a --command-config.
+func (k *Kafka) RunOn(t testing.TB, listener Listener, tool Tool, args ...string) string {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	defer cancel()
-	out, err := k.runTool(ctx, tool, append([]string{"--bootstrap-server", k.Bootstrap(Plaintext)}, args...)...)
+	out, err := k.runTool(ctx, tool, append([]string{"--bootstrap-server", k.Bootstrap(listener)}, args...)...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -36,22 +36,6 @@ func kafkaJars(ctx context.Context) (string, error) {
 	})
 }
 
-const scramModule = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
-
-// listeners lists what every broker offers. Keys in settings follow "listener.name.<name>.".
-var listeners = []struct {
-	name     Listener
-	protocol string
-	settings map[string]string
-}{
-	{name: Plaintext, protocol: "PLAINTEXT"},
-	{name: SCRAM, protocol: "SASL_PLAINTEXT", settings: map[string]string{
-		"sasl.enabled.mechanisms":        "SCRAM-SHA-256,SCRAM-SHA-512",
-		"scram-sha-256.sasl.jaas.config": scramModule,
-		"scram-sha-512.sasl.jaas.config": scramModule,
-	}},
-}
-
 // logConfig keeps the log short, except for the line that says that the broker is up.
 const (
 	startedLine   = "Kafka Server started"
@@ -79,7 +63,7 @@ func (k *Kafka) start(ctx context.Context, addrs []string) error {
 	k.ClusterID = base64.RawURLEncoding.EncodeToString([]byte(rand.Text()[:16]))
 	k.controller, addrs = addrs[0], addrs[1:]
 	k.addrs = map[Listener][]string{}
-	for _, l := range listeners {
+	for _, l := range k.options.listeners() {
 		k.addrs[l.name], addrs = addrs[:k.options.Brokers], addrs[k.options.Brokers:]
 	}
 	var err error
@@ -87,6 +71,9 @@ func (k *Kafka) start(ctx context.Context, addrs []string) error {
 		return err
 	}
 	if err := os.WriteFile(filepath.Join(k.dir, logConfigFile), []byte(logConfig), 0o644); err != nil {
+		return err
+	}
+	if err := k.writeSignInFiles(); err != nil {
 		return err
 	}
 
@@ -170,14 +157,12 @@ func (k *Kafka) settings(id int) map[string]string {
 		"broker.heartbeat.interval.ms": "500",
 		"broker.session.timeout.ms":    "60000",
 	}
+	maps.Copy(s, k.signInSettings())
 	var bound []string
 	protocols := []string{"CONTROLLER:PLAINTEXT"}
-	for _, l := range listeners {
+	for _, l := range k.options.listeners() {
 		bound = append(bound, fmt.Sprintf("%s://%s", l.name, k.addrs[l.name][id-1]))
 		protocols = append(protocols, fmt.Sprintf("%s:%s", l.name, l.protocol))
-		for key, value := range l.settings {
-			s["listener.name."+strings.ToLower(string(l.name))+"."+key] = value
-		}
 	}
 	if id == 1 {
 		s["process.roles"] = "broker,controller"
@@ -187,7 +172,7 @@ func (k *Kafka) settings(id int) map[string]string {
 	s["listener.security.protocol.map"] = strings.Join(protocols, ",")
 	if !k.options.NoAuthorizer {
 		s["authorizer.class.name"] = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
-		s["super.users"] = "User:ANONYMOUS;User:" + AdminUser
+		s["super.users"] = "User:ANONYMOUS;User:" + AdminUser + ";User:CN=" + AdminUser + ",O=sluice"
 	}
 	maps.Copy(s, k.options.Settings)
 	return s
@@ -214,6 +199,7 @@ func (k *Kafka) runTool(ctx context.Context, tool Tool, args ...string) (string,
 func (k *Kafka) javaArgs(tuning []string, class string, args ...string) []string {
 	return slices.Concat(tuning, []string{
 		"-Xmx1g", "-XX:-UsePerfData", "-Dlog4j2.configurationFile=" + filepath.Join(k.dir, logConfigFile),
+		"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=" + k.keySetURL(),
 		"-cp", filepath.Join(k.jars, "*"), class,
 	}, args)
 }
