@@ -1,0 +1,152 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// RecommendationStatus holds the decision, and how far the operation has come.
+type RecommendationStatus struct {
+	// The decision.
+	// +kubebuilder:default=Pending
+	ApprovalStatus ApprovalStatus `json:"approvalStatus,omitempty"`
+	// When it may start. Left out, it means the default window.
+	ApprovedWindow *ApprovedWindow `json:"approvedWindow,omitempty"`
+	// Who decided.
+	Reviewer *Reviewer `json:"reviewer,omitempty"`
+	// The reviewer's words.
+	Comments string `json:"comments,omitempty"`
+	// When the reviewer decided.
+	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
+	ReviewTimestamp *metav1.Time `json:"reviewTimestamp,omitempty"`
+	// Which running Recommendations hold this one back. The annotation sluice.dev/parallelism wins over it.
+	// +kubebuilder:default=Namespace
+	Parallelism Parallelism `json:"parallelism,omitempty"`
+	// Set by the recommender once the proposal no longer fits its target. It then never runs.
+	// +kubebuilder:default=false
+	Outdated bool `json:"outdated,omitempty"`
+
+	// How far it has come. This field and those below are the controller's.
+	Phase Phase `json:"phase,omitempty"`
+	// Why it is in that phase: a word, or an error's text.
+	// +kubebuilder:default=WaitingForApproval
+	Reason string `json:"reason,omitempty"`
+	// When it will start, while it waits for a window.
+	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
+	NextWindowStart *metav1.Time `json:"nextWindowStart,omitempty"`
+	// The latest operation that was created for it.
+	CreatedOperationRef *OperationRef `json:"createdOperationRef,omitempty"`
+	// How many attempts have failed.
+	// +kubebuilder:default=0
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	FailedAttempt int32 `json:"failedAttempt,omitempty"`
+	// Set once the outcome is final.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// What has happened so far.
+	Conditions Conditions `json:"conditions,omitempty"`
+}
+
+// Finished reports whether the outcome is final: succeeded, skipped or out of attempts.
+func (s *RecommendationStatus) Finished() bool {
+	return s.Phase == PhaseSucceeded || s.Phase == PhaseSkipped || s.Phase == PhaseFailed && s.Reason == ReasonBackoffLimitExceeded
+}
+
+// ApprovalStatus is a decision.
+// +kubebuilder:validation:Enum=Pending;Approved;Rejected
+type ApprovalStatus string
+
+// The decisions.
+const (
+	ApprovalPending  ApprovalStatus = "Pending"
+	ApprovalApproved ApprovalStatus = "Approved"
+	ApprovalRejected ApprovalStatus = "Rejected"
+)
+
+// ApprovedWindow says when an approved Recommendation may start.
+type ApprovedWindow struct {
+	// Immediate and SpecificDates win over maintenanceWindow, which wins over NextAvailable.
+	Window WindowType `json:"window,omitempty"`
+	// The one window to start in.
+	MaintenanceWindow *WindowRef `json:"maintenanceWindow,omitempty"`
+	// The periods for SpecificDates.
+	// +kubebuilder:validation:MaxItems=1000
+	Dates []DateWindow `json:"dates,omitempty"`
+}
+
+// WindowType is a way to choose the time without naming a window.
+// +kubebuilder:validation:Enum=Immediate;NextAvailable;SpecificDates
+type WindowType string
+
+// The window types.
+const (
+	Immediate     WindowType = "Immediate"
+	NextAvailable WindowType = "NextAvailable"
+	SpecificDates WindowType = "SpecificDates"
+)
+
+// Reviewer is a subject as in RBAC.
+type Reviewer struct {
+	Kind ReviewerKind `json:"kind"`
+	// +kubebuilder:validation:MinLength=1
+	Name     string `json:"name"`
+	APIGroup string `json:"apiGroup,omitempty"`
+	// The namespace of a ServiceAccount.
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// ReviewerKind is a kind of subject.
+// +kubebuilder:validation:Enum=User;Group;ServiceAccount
+type ReviewerKind string
+
+// The kinds of reviewer.
+const (
+	ReviewerUser           ReviewerKind = "User"
+	ReviewerGroup          ReviewerKind = "Group"
+	ReviewerServiceAccount ReviewerKind = "ServiceAccount"
+)
+
+// Parallelism says which running Recommendations hold another back.
+// +kubebuilder:validation:Enum=Namespace;Target;TargetAndNamespace
+type Parallelism string
+
+// The parallelisms.
+const (
+	ParallelismNamespace          Parallelism = "Namespace"
+	ParallelismTarget             Parallelism = "Target"
+	ParallelismTargetAndNamespace Parallelism = "TargetAndNamespace"
+)
+
+// OperationRef names an operation in the Recommendation's namespace.
+type OperationRef struct {
+	Name string `json:"name"`
+	// It tells the operation from a later object of the same name.
+	UID types.UID `json:"uid,omitempty"`
+}
+
+// Phase says how far a Recommendation has come.
+// +kubebuilder:validation:Enum=Pending;Waiting;InProgress;Succeeded;Failed;Skipped
+type Phase string
+
+// The phases. Failed is final only with ReasonBackoffLimitExceeded.
+const (
+	PhasePending    Phase = "Pending"
+	PhaseWaiting    Phase = "Waiting"
+	PhaseInProgress Phase = "InProgress"
+	PhaseSucceeded  Phase = "Succeeded"
+	PhaseFailed     Phase = "Failed"
+	PhaseSkipped    Phase = "Skipped"
+)
+
+// The words that status.reason can be.
+const (
+	ReasonWaitingForApproval   = "WaitingForApproval"
+	ReasonWaitingForWindow     = "WaitingForMaintenanceWindow"
+	ReasonWaitingForExecution  = "WaitingForExecution"
+	ReasonStarted              = "StartedExecutingOperation"
+	ReasonSucceeded            = "SuccessfullyExecutedOperation"
+	ReasonOperationFailed      = "OperationFailed"
+	ReasonBackoffLimitExceeded = "BackoffLimitExceeded"
+	ReasonRejected             = "RecommendationRejected"
+	ReasonOutdated             = "RecommendationOutdated"
+)

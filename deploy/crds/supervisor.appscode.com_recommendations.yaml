@@ -1,0 +1,406 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: recommendations.supervisor.appscode.com
+spec:
+  group: supervisor.appscode.com
+  names:
+    kind: Recommendation
+    listKind: RecommendationList
+    plural: recommendations
+    singular: recommendation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Status
+      type: string
+    - jsonPath: .status.outdated
+      name: Outdated
+      type: boolean
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.nextWindowStart
+      name: Starts
+      priority: 1
+      type: string
+    - jsonPath: .status.reason
+      name: Reason
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Recommendation proposes one operation, which is created once
+          it is approved and its window is open.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: RecommendationSpec is what is proposed.
+            properties:
+              backoffLimit:
+                description: The retries after the first attempt; 5 by default.
+                format: int32
+                maximum: 10
+                minimum: 0
+                type: integer
+              deadline:
+                description: 'When to start at the latest: then it needs no window,
+                  and no approval unless requireExplicitApproval is set.'
+                format: date-time
+                type: string
+                x-kubernetes-validations:
+                - message: must be an RFC 3339 time
+                  rule: self.getFullYear() >= 0
+              description:
+                description: Why the change is proposed.
+                type: string
+              operation:
+                description: The object that each attempt creates.
+                type: object
+                x-kubernetes-embedded-resource: true
+                x-kubernetes-preserve-unknown-fields: true
+              recommender:
+                description: Who proposes it.
+                properties:
+                  name:
+                    type: string
+                  namespace:
+                    type: string
+                required:
+                - name
+                type: object
+              requireExplicitApproval:
+                description: Whether only a person can approve it.
+                type: boolean
+              rules:
+                description: How to tell from the operation how it went.
+                properties:
+                  failed:
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  inProgress:
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  success:
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                required:
+                - failed
+                - inProgress
+                - success
+                type: object
+              target:
+                description: The object in this namespace that the operation acts
+                  on.
+                properties:
+                  apiGroup:
+                    description: Its API group; empty for the core group.
+                    type: string
+                  kind:
+                    minLength: 1
+                    type: string
+                  name:
+                    minLength: 1
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
+              vulnerabilityReport:
+                description: For the reviewer's information.
+                properties:
+                  fixed:
+                    description: Vulnerabilities lists and counts vulnerabilities.
+                    properties:
+                      count:
+                        additionalProperties:
+                          format: int64
+                          type: integer
+                        type: object
+                      vulnerabilities:
+                        items:
+                          description: Vulnerability is one known weakness.
+                          properties:
+                            primaryURL:
+                              type: string
+                            severity:
+                              type: string
+                            vulnerabilityID:
+                              type: string
+                          type: object
+                        type: array
+                    type: object
+                  known:
+                    description: Vulnerabilities lists and counts vulnerabilities.
+                    properties:
+                      count:
+                        additionalProperties:
+                          format: int64
+                          type: integer
+                        type: object
+                      vulnerabilities:
+                        items:
+                          description: Vulnerability is one known weakness.
+                          properties:
+                            primaryURL:
+                              type: string
+                            severity:
+                              type: string
+                            vulnerabilityID:
+                              type: string
+                          type: object
+                        type: array
+                    type: object
+                  message:
+                    type: string
+                  status:
+                    enum:
+                    - Success
+                    - Failure
+                    type: string
+                type: object
+            required:
+            - operation
+            - recommender
+            - rules
+            - target
+            type: object
+            x-kubernetes-validations:
+            - message: is immutable, since an approval covers what was reviewed; make
+                another Recommendation
+              rule: self == oldSelf
+          status:
+            default: {}
+            description: RecommendationStatus holds the decision, and how far the
+              operation has come.
+            properties:
+              approvalStatus:
+                default: Pending
+                description: The decision.
+                enum:
+                - Pending
+                - Approved
+                - Rejected
+                type: string
+              approvedWindow:
+                description: When it may start. Left out, it means the default window.
+                properties:
+                  dates:
+                    description: The periods for SpecificDates.
+                    items:
+                      description: DateWindow is a period that includes both its ends.
+                      properties:
+                        end:
+                          format: date-time
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be an RFC 3339 time
+                            rule: self.getFullYear() >= 0
+                        start:
+                          format: date-time
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be an RFC 3339 time
+                            rule: self.getFullYear() >= 0
+                      required:
+                      - end
+                      - start
+                      type: object
+                    maxItems: 1000
+                    type: array
+                  maintenanceWindow:
+                    description: The one window to start in.
+                    properties:
+                      apiGroup:
+                        description: supervisor.appscode.com, which is also the default.
+                        type: string
+                      kind:
+                        description: MaintenanceWindow (default) or ClusterMaintenanceWindow.
+                        type: string
+                      name:
+                        description: The window's name.
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The namespace of a MaintenanceWindow; by default
+                          that of the object that names it.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  window:
+                    description: Immediate and SpecificDates win over maintenanceWindow,
+                      which wins over NextAvailable.
+                    enum:
+                    - Immediate
+                    - NextAvailable
+                    - SpecificDates
+                    type: string
+                type: object
+              comments:
+                description: The reviewer's words.
+                type: string
+              conditions:
+                description: What has happened so far.
+                items:
+                  description: Condition is one fact about an object.
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      format: date-time
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an RFC 3339 time
+                        rule: self.getFullYear() >= 0
+                    message:
+                      description: The cause, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation that the fact is about.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    severity:
+                      description: How bad it is. sluice does not set it.
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: What the fact is about.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - status
+                  - type
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              createdOperationRef:
+                description: The latest operation that was created for it.
+                properties:
+                  name:
+                    type: string
+                  uid:
+                    description: It tells the operation from a later object of the
+                      same name.
+                    type: string
+                required:
+                - name
+                type: object
+              failedAttempt:
+                default: 0
+                description: How many attempts have failed.
+                format: int32
+                maximum: 1000
+                minimum: 0
+                type: integer
+              nextWindowStart:
+                description: When it will start, while it waits for a window.
+                format: date-time
+                type: string
+                x-kubernetes-validations:
+                - message: must be an RFC 3339 time
+                  rule: self.getFullYear() >= 0
+              observedGeneration:
+                description: Set once the outcome is final.
+                format: int64
+                type: integer
+              outdated:
+                default: false
+                description: Set by the recommender once the proposal no longer fits
+                  its target. It then never runs.
+                type: boolean
+              parallelism:
+                default: Namespace
+                description: Which running Recommendations hold this one back. The
+                  annotation sluice.dev/parallelism wins over it.
+                enum:
+                - Namespace
+                - Target
+                - TargetAndNamespace
+                type: string
+              phase:
+                description: How far it has come. This field and those below are the
+                  controller's.
+                enum:
+                - Pending
+                - Waiting
+                - InProgress
+                - Succeeded
+                - Failed
+                - Skipped
+                type: string
+              reason:
+                default: WaitingForApproval
+                description: 'Why it is in that phase: a word, or an error''s text.'
+                type: string
+              reviewTimestamp:
+                description: When the reviewer decided.
+                format: date-time
+                type: string
+                x-kubernetes-validations:
+                - message: must be an RFC 3339 time
+                  rule: self.getFullYear() >= 0
+              reviewer:
+                description: Who decided.
+                properties:
+                  apiGroup:
+                    type: string
+                  kind:
+                    description: ReviewerKind is a kind of subject.
+                    enum:
+                    - User
+                    - Group
+                    - ServiceAccount
+                    type: string
+                  name:
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: The namespace of a ServiceAccount.
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
