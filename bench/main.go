@@ -22,7 +22,8 @@ import (
 type scenario func(context.Context, *bench) ([]row, error)
 
 var scenarios = map[string]scenario{
-	"topics": topicsScenario,
+	"subjects": subjectsScenario,
+	"topics":   topicsScenario,
 }
 
 // bench holds the options and programs of one run.

@@ -42,7 +42,7 @@ func (rd *reading) fit(ctx context.Context, name string, s state.Schema) (state.
 	subject := rd.subjects[name].Value
 	s = rd.resolve(s)
 	for _, ref := range s.References {
-		if ref.Version == 0 || ref.Version > rd.subjects[ref.Subject].Value.Latest.Number {
+		if target := rd.subjects[ref.Subject]; ref.Version == 0 || target.Presence != state.Unknown && ref.Version > target.Value.Latest.Number {
 			return subject, nil
 		}
 	}

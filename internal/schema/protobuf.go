@@ -88,6 +88,9 @@ func undefinedType(result parser.Result) *Error {
 	return nil
 }
 
+// beforeTypes are the words after which a dot starts a name.
+var beforeTypes = []string{",", "repeated", "optional", "required", "extend", "stream"}
+
 // layoutProtobuf writes one statement a line, without comments.
 func layoutProtobuf(text string) string {
 	tree, _ := protobufTree(text)
@@ -102,7 +105,8 @@ func layoutProtobuf(text string) string {
 		case previous == "" || word == "":
 		case word == "}" || previous == ";" || previous == "{" || previous == "}":
 			out.WriteString("\n" + strings.Repeat("  ", depth))
-		case !strings.Contains(".([<-", previous) && !strings.Contains(".;,:)]<>", word):
+		case word == "." && slices.Contains(beforeTypes, previous),
+			!strings.Contains(".([<-", previous) && !strings.Contains(".;,:)]<>", word):
 			out.WriteString(" ")
 		}
 		if word == "{" {

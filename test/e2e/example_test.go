@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -20,9 +21,18 @@ func TestKafkasOwnToolsAgreeOnTheShopExample(t *testing.T) {
 			f.admin.DeleteTopic(name)
 		}
 	})
-	f.write(clusterFile, cluster("shop", f.proxy.Bootstrap(), ""))
+	registry := harness.SharedRegistry(t).URL
+	f.write(clusterFile, cluster("shop", f.proxy.Bootstrap(), fmt.Sprintf("schemaRegistry: {endpoint: %q}", registry)))
+	f.write("example-password.txt", marker)
 	applied := f.sluice("apply", "-f", shop, "-c", clusterFile, "-o", "json").wantExit(exitOK)
 	wantText(t, "verify", f.sluice("verify", "-f", shop, "-c", clusterFile).wantExit(exitOK).stdout, "No changes")
+
+	subjects := harness.NewRegistryAdmin(t, registry)
+	t.Cleanup(func() { subjects.Delete("shop.orders-value") })
+	wantText(t, "the schema", subjects.Latest("shop.orders-value").Text, "totalCents")
+	wantSame(t, "its level", subjects.Level("shop.orders-value"), "BACKWARD_TRANSITIVE")
+	wantSame(t, "number of credentials", len(f.admin.Credentials("svc-checkout")), 1)
+	wantSame(t, "number of quotas", len(f.admin.Quotas("svc-checkout")), 1)
 
 	topics := map[string]string{}
 	described := f.kafka.Run(t, harness.TopicsTool, "--describe", "--topic", `shop\..*`)
