@@ -1,0 +1,1644 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: reposyncs.configsync.gke.io
+spec:
+  group: configsync.gke.io
+  names:
+    kind: RepoSync
+    listKind: RepoSyncList
+    plural: reposyncs
+    singular: reposync
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.rendering.commit
+      name: RenderingCommit
+      type: string
+    - jsonPath: .status.rendering.errorSummary.totalCount
+      name: RenderingErrorCount
+      type: integer
+    - jsonPath: .status.source.commit
+      name: SourceCommit
+      type: string
+    - jsonPath: .status.source.errorSummary.totalCount
+      name: SourceErrorCount
+      type: integer
+    - jsonPath: .status.sync.commit
+      name: SyncCommit
+      type: string
+    - jsonPath: .status.sync.errorSummary.totalCount
+      name: SyncErrorCount
+      type: integer
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: RepoSync syncs objects into its own namespace, with the rights
+          that are granted to its ServiceAccount.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says where a Sync's objects come from.
+            properties:
+              git:
+                description: A Git repository.
+                properties:
+                  auth:
+                    description: none or token; for Git also ssh, cookiefile or githubapp.
+                    type: string
+                  branch:
+                    description: Default master.
+                    type: string
+                  caCertSecretRef:
+                    description: A Secret with the PEM of a CA under the key cert.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                  dir:
+                    description: The folder to sync. Default the root.
+                    type: string
+                  gcpServiceAccountEmail:
+                    description: For Google Cloud's kinds of auth, which are not supported.
+                    type: string
+                  noSSLVerify:
+                    description: Accept any server certificate.
+                    type: boolean
+                  period:
+                    description: How often to look for a new commit. Default 15s.
+                    type: string
+                  proxy:
+                    description: The URL of an HTTPS proxy.
+                    type: string
+                  repo:
+                    description: The repository's URL.
+                    type: string
+                  revision:
+                    description: A branch, tag, ref or full hash. It beats branch
+                      unless it is HEAD.
+                    type: string
+                  secretRef:
+                    description: The Secret with the credentials, in the Sync's namespace.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                required:
+                - auth
+                - repo
+                type: object
+              helm:
+                description: A Helm chart, which is rendered but not installed as
+                  a release.
+                properties:
+                  auth:
+                    description: none or token; for Git also ssh, cookiefile or githubapp.
+                    type: string
+                  caCertSecretRef:
+                    description: A Secret with the PEM of a CA under the key cert.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                  chart:
+                    description: The chart's name.
+                    type: string
+                  deployNamespace:
+                    description: The namespace to put every namespaced object in.
+                      RootSync only.
+                    type: string
+                  gcpServiceAccountEmail:
+                    description: For Google Cloud's kinds of auth, which are not supported.
+                    type: string
+                  includeCRDs:
+                    description: Also sync the chart's crds folder.
+                    type: boolean
+                  namespace:
+                    description: .Release.Namespace. RootSync only.
+                    type: string
+                  period:
+                    description: How often to look for a new version. Default 1h.
+                    type: string
+                  releaseName:
+                    description: .Release.Name.
+                    type: string
+                  repo:
+                    description: An http, https or oci URL.
+                    type: string
+                  secretRef:
+                    description: The Secret with the credentials, in the Sync's namespace.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                  values:
+                    description: Values, which beat those of the files.
+                    x-kubernetes-preserve-unknown-fields: true
+                  valuesFileRefs:
+                    description: Immutable ConfigMaps with values. Later ones win.
+                    items:
+                      description: ValuesFileRef names a key of a ConfigMap in the
+                        Sync's namespace.
+                      properties:
+                        dataKey:
+                          description: Default values.yaml.
+                          type: string
+                        name:
+                          description: The ConfigMap's name.
+                          type: string
+                      type: object
+                    type: array
+                  version:
+                    description: A version, a range, or latest, the default.
+                    type: string
+                required:
+                - auth
+                - chart
+                - repo
+                type: object
+              oci:
+                description: An OCI image whose layers hold the files.
+                properties:
+                  auth:
+                    description: none or token; for Git also ssh, cookiefile or githubapp.
+                    type: string
+                  caCertSecretRef:
+                    description: A Secret with the PEM of a CA under the key cert.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                  dir:
+                    description: The folder to sync. Default the root.
+                    type: string
+                  gcpServiceAccountEmail:
+                    description: For Google Cloud's kinds of auth, which are not supported.
+                    type: string
+                  image:
+                    description: name:tag or name@sha256:digest. The default tag is
+                      latest.
+                    type: string
+                  period:
+                    description: How often to look for a new digest. Default 15s.
+                    type: string
+                  secretRef:
+                    description: The Secret with the credentials, in the Sync's namespace.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                required:
+                - auth
+                - image
+                type: object
+              override:
+                description: Rights, timeouts and the like.
+                properties:
+                  apiServerTimeout:
+                    description: How long one request to Kubernetes may take. Default
+                      15s.
+                    type: string
+                  enableShellInRendering:
+                    description: 'Accepted and ignored: rendering runs no shell.'
+                    type: boolean
+                  gitSyncDepth:
+                    description: 'Accepted and ignored: only the commit to sync is
+                      needed.'
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  logLevels:
+                    description: 'Accepted and ignored: one process serves all Syncs.'
+                    items:
+                      description: ContainerLogLevel would set a container's log level.
+                      properties:
+                        containerName:
+                          type: string
+                        logLevel:
+                          format: int64
+                          maximum: 10
+                          minimum: 0
+                          type: integer
+                      type: object
+                    type: array
+                  namespaceStrategy:
+                    description: implicit, the default, creates missing Namespaces.
+                      RootSync only.
+                    enum:
+                    - implicit
+                    - explicit
+                    - ""
+                    type: string
+                  reconcileTimeout:
+                    description: How long an object may take to become healthy, or
+                      to go. Default 5m.
+                    type: string
+                  resources:
+                    description: 'Accepted and ignored: one process serves all Syncs.'
+                    items:
+                      description: ContainerResources would size a container.
+                      properties:
+                        containerName:
+                          type: string
+                        cpuLimit:
+                          x-kubernetes-preserve-unknown-fields: true
+                        cpuRequest:
+                          x-kubernetes-preserve-unknown-fields: true
+                        memoryLimit:
+                          x-kubernetes-preserve-unknown-fields: true
+                        memoryRequest:
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                    type: array
+                  roleRefs:
+                    description: The roles of the Sync's ServiceAccount. Default cluster-admin.
+                      RootSync only.
+                    items:
+                      description: RoleRef names a role to bind to a RootSync's ServiceAccount.
+                      properties:
+                        kind:
+                          enum:
+                          - Role
+                          - ClusterRole
+                          type: string
+                        name:
+                          description: The role's name.
+                          type: string
+                        namespace:
+                          description: Where the role holds. A Role needs it; a ClusterRole
+                            without it holds everywhere.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    type: array
+                  statusMode:
+                    description: disabled empties the ResourceGroup's status.
+                    enum:
+                    - enabled
+                    - disabled
+                    - ""
+                    type: string
+                type: object
+              sourceFormat:
+                description: Only unstructured, the default, is supported.
+                type: string
+              sourceType:
+                description: Which block to read. Default git.
+                enum:
+                - git
+                - oci
+                - helm
+                - ""
+                type: string
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: Status is what a Sync has done. Only the controller writes
+              it.
+            properties:
+              conditions:
+                items:
+                  description: Condition is one aspect of a Sync's state.
+                  properties:
+                    commit:
+                      type: string
+                    errorSourceRefs:
+                      description: The fields of the status that hold errors.
+                      items:
+                        type: string
+                      type: array
+                    errorSummary:
+                      description: ErrorSummary counts errors, of which a status lists
+                        only the first.
+                      properties:
+                        errorCountAfterTruncation:
+                          format: int64
+                          type: integer
+                        totalCount:
+                          format: int64
+                          type: integer
+                        truncated:
+                          type: boolean
+                      type: object
+                    errors:
+                      items:
+                        description: Error is one problem of a stage.
+                        properties:
+                          code:
+                            description: Digits, such as 2009.
+                            type: string
+                          errorMessage:
+                            description: It starts with KNV and the code.
+                            type: string
+                          errorResources:
+                            description: The files and objects concerned.
+                            items:
+                              description: ResourceRef points to an object, a file,
+                                or both.
+                              properties:
+                                gvk:
+                                  description: GVK is an object's type.
+                                  properties:
+                                    group:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    version:
+                                      type: string
+                                  required:
+                                  - group
+                                  - kind
+                                  - version
+                                  type: object
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                                sourcePath:
+                                  type: string
+                              type: object
+                            type: array
+                        required:
+                        - code
+                        - errorMessage
+                        type: object
+                      type: array
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an RFC 3339 time
+                        rule: self.getFullYear() >= 0
+                    lastUpdateTime:
+                      format: date-time
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an RFC 3339 time
+                        rule: self.getFullYear() >= 0
+                    message:
+                      type: string
+                    reason:
+                      type: string
+                    status:
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+              lastSyncedCommit:
+                description: The last commit that was fetched, rendered and applied
+                  without errors.
+                type: string
+              observedGeneration:
+                description: The generation that this status is about; -1 until the
+                  controller has seen the Sync.
+                format: int64
+                type: integer
+              reconciler:
+                description: The ServiceAccount, in config-management-system, that
+                  objects are applied as.
+                type: string
+              rendering:
+                description: Kustomize or Helm.
+                properties:
+                  commit:
+                    description: A Git hash, the hex of an image's digest, or a chart's
+                      version.
+                    type: string
+                  errorSummary:
+                    description: ErrorSummary counts errors, of which a status lists
+                      only the first.
+                    properties:
+                      errorCountAfterTruncation:
+                        format: int64
+                        type: integer
+                      totalCount:
+                        format: int64
+                        type: integer
+                      truncated:
+                        type: boolean
+                    type: object
+                  errors:
+                    items:
+                      description: Error is one problem of a stage.
+                      properties:
+                        code:
+                          description: Digits, such as 2009.
+                          type: string
+                        errorMessage:
+                          description: It starts with KNV and the code.
+                          type: string
+                        errorResources:
+                          description: The files and objects concerned.
+                          items:
+                            description: ResourceRef points to an object, a file,
+                              or both.
+                            properties:
+                              gvk:
+                                description: GVK is an object's type.
+                                properties:
+                                  group:
+                                    type: string
+                                  kind:
+                                    type: string
+                                  version:
+                                    type: string
+                                required:
+                                - group
+                                - kind
+                                - version
+                                type: object
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              sourcePath:
+                                type: string
+                            type: object
+                          type: array
+                      required:
+                      - code
+                      - errorMessage
+                      type: object
+                    type: array
+                  gitStatus:
+                    description: GitStatus is the Git source that a stage worked on.
+                    properties:
+                      branch:
+                        type: string
+                      dir:
+                        type: string
+                      repo:
+                        type: string
+                      revision:
+                        type: string
+                    required:
+                    - branch
+                    - dir
+                    - repo
+                    - revision
+                    type: object
+                  helmStatus:
+                    description: HelmStatus is the chart that a stage worked on.
+                    properties:
+                      chart:
+                        type: string
+                      repo:
+                        type: string
+                      version:
+                        type: string
+                    required:
+                    - chart
+                    - repo
+                    - version
+                    type: object
+                  lastUpdate:
+                    description: When this outcome last changed.
+                    format: date-time
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self.getFullYear() >= 0
+                  message:
+                    description: For rendering, whether it was needed and how it ended.
+                    type: string
+                  ociStatus:
+                    description: OCIStatus is the image that a stage worked on.
+                    properties:
+                      dir:
+                        type: string
+                      image:
+                        type: string
+                    required:
+                    - dir
+                    - image
+                    type: object
+                type: object
+              source:
+                description: Fetching and parsing.
+                properties:
+                  commit:
+                    description: A Git hash, the hex of an image's digest, or a chart's
+                      version.
+                    type: string
+                  errorSummary:
+                    description: ErrorSummary counts errors, of which a status lists
+                      only the first.
+                    properties:
+                      errorCountAfterTruncation:
+                        format: int64
+                        type: integer
+                      totalCount:
+                        format: int64
+                        type: integer
+                      truncated:
+                        type: boolean
+                    type: object
+                  errors:
+                    items:
+                      description: Error is one problem of a stage.
+                      properties:
+                        code:
+                          description: Digits, such as 2009.
+                          type: string
+                        errorMessage:
+                          description: It starts with KNV and the code.
+                          type: string
+                        errorResources:
+                          description: The files and objects concerned.
+                          items:
+                            description: ResourceRef points to an object, a file,
+                              or both.
+                            properties:
+                              gvk:
+                                description: GVK is an object's type.
+                                properties:
+                                  group:
+                                    type: string
+                                  kind:
+                                    type: string
+                                  version:
+                                    type: string
+                                required:
+                                - group
+                                - kind
+                                - version
+                                type: object
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              sourcePath:
+                                type: string
+                            type: object
+                          type: array
+                      required:
+                      - code
+                      - errorMessage
+                      type: object
+                    type: array
+                  gitStatus:
+                    description: GitStatus is the Git source that a stage worked on.
+                    properties:
+                      branch:
+                        type: string
+                      dir:
+                        type: string
+                      repo:
+                        type: string
+                      revision:
+                        type: string
+                    required:
+                    - branch
+                    - dir
+                    - repo
+                    - revision
+                    type: object
+                  helmStatus:
+                    description: HelmStatus is the chart that a stage worked on.
+                    properties:
+                      chart:
+                        type: string
+                      repo:
+                        type: string
+                      version:
+                        type: string
+                    required:
+                    - chart
+                    - repo
+                    - version
+                    type: object
+                  lastUpdate:
+                    description: When this outcome last changed.
+                    format: date-time
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self.getFullYear() >= 0
+                  message:
+                    description: For rendering, whether it was needed and how it ended.
+                    type: string
+                  ociStatus:
+                    description: OCIStatus is the image that a stage worked on.
+                    properties:
+                      dir:
+                        type: string
+                      image:
+                        type: string
+                    required:
+                    - dir
+                    - image
+                    type: object
+                type: object
+              sync:
+                description: Applying and pruning.
+                properties:
+                  commit:
+                    description: A Git hash, the hex of an image's digest, or a chart's
+                      version.
+                    type: string
+                  errorSummary:
+                    description: ErrorSummary counts errors, of which a status lists
+                      only the first.
+                    properties:
+                      errorCountAfterTruncation:
+                        format: int64
+                        type: integer
+                      totalCount:
+                        format: int64
+                        type: integer
+                      truncated:
+                        type: boolean
+                    type: object
+                  errors:
+                    items:
+                      description: Error is one problem of a stage.
+                      properties:
+                        code:
+                          description: Digits, such as 2009.
+                          type: string
+                        errorMessage:
+                          description: It starts with KNV and the code.
+                          type: string
+                        errorResources:
+                          description: The files and objects concerned.
+                          items:
+                            description: ResourceRef points to an object, a file,
+                              or both.
+                            properties:
+                              gvk:
+                                description: GVK is an object's type.
+                                properties:
+                                  group:
+                                    type: string
+                                  kind:
+                                    type: string
+                                  version:
+                                    type: string
+                                required:
+                                - group
+                                - kind
+                                - version
+                                type: object
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              sourcePath:
+                                type: string
+                            type: object
+                          type: array
+                      required:
+                      - code
+                      - errorMessage
+                      type: object
+                    type: array
+                  gitStatus:
+                    description: GitStatus is the Git source that a stage worked on.
+                    properties:
+                      branch:
+                        type: string
+                      dir:
+                        type: string
+                      repo:
+                        type: string
+                      revision:
+                        type: string
+                    required:
+                    - branch
+                    - dir
+                    - repo
+                    - revision
+                    type: object
+                  helmStatus:
+                    description: HelmStatus is the chart that a stage worked on.
+                    properties:
+                      chart:
+                        type: string
+                      repo:
+                        type: string
+                      version:
+                        type: string
+                    required:
+                    - chart
+                    - repo
+                    - version
+                    type: object
+                  lastUpdate:
+                    description: When this outcome last changed.
+                    format: date-time
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self.getFullYear() >= 0
+                  message:
+                    description: For rendering, whether it was needed and how it ended.
+                    type: string
+                  ociStatus:
+                    description: OCIStatus is the image that a stage worked on.
+                    properties:
+                      dir:
+                        type: string
+                      image:
+                        type: string
+                    required:
+                    - dir
+                    - image
+                    type: object
+                type: object
+              waiting:
+                description: Objects that are not yet healthy, or not yet gone; at
+                  most 20, those that need a person first.
+                items:
+                  description: Wait is an object that a Sync waits for.
+                  properties:
+                    command:
+                      description: The command that ends the wait, where a person's
+                        consent is what is missing.
+                      type: string
+                    for:
+                      description: Whether it is awaited to become healthy or to go.
+                      type: string
+                    gvk:
+                      description: GVK is an object's type.
+                      properties:
+                        group:
+                          type: string
+                        kind:
+                          type: string
+                        version:
+                          type: string
+                      required:
+                      - group
+                      - kind
+                      - version
+                      type: object
+                    message:
+                      description: What the object says of itself.
+                      type: string
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                    sourcePath:
+                      type: string
+                  required:
+                  - for
+                  type: object
+                type: array
+              waitingCount:
+                description: How many objects are awaited in all.
+                format: int64
+                type: integer
+            type: object
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .status.rendering.commit
+      name: RenderingCommit
+      type: string
+    - jsonPath: .status.rendering.errorSummary.totalCount
+      name: RenderingErrorCount
+      type: integer
+    - jsonPath: .status.source.commit
+      name: SourceCommit
+      type: string
+    - jsonPath: .status.source.errorSummary.totalCount
+      name: SourceErrorCount
+      type: integer
+    - jsonPath: .status.sync.commit
+      name: SyncCommit
+      type: string
+    - jsonPath: .status.sync.errorSummary.totalCount
+      name: SyncErrorCount
+      type: integer
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: RepoSync syncs objects into its own namespace, with the rights
+          that are granted to its ServiceAccount.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says where a Sync's objects come from.
+            properties:
+              git:
+                description: A Git repository.
+                properties:
+                  auth:
+                    description: none or token; for Git also ssh, cookiefile or githubapp.
+                    type: string
+                  branch:
+                    description: Default master.
+                    type: string
+                  caCertSecretRef:
+                    description: A Secret with the PEM of a CA under the key cert.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                  dir:
+                    description: The folder to sync. Default the root.
+                    type: string
+                  gcpServiceAccountEmail:
+                    description: For Google Cloud's kinds of auth, which are not supported.
+                    type: string
+                  noSSLVerify:
+                    description: Accept any server certificate.
+                    type: boolean
+                  period:
+                    description: How often to look for a new commit. Default 15s.
+                    type: string
+                  proxy:
+                    description: The URL of an HTTPS proxy.
+                    type: string
+                  repo:
+                    description: The repository's URL.
+                    type: string
+                  revision:
+                    description: A branch, tag, ref or full hash. It beats branch
+                      unless it is HEAD.
+                    type: string
+                  secretRef:
+                    description: The Secret with the credentials, in the Sync's namespace.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                required:
+                - auth
+                - repo
+                type: object
+              helm:
+                description: A Helm chart, which is rendered but not installed as
+                  a release.
+                properties:
+                  auth:
+                    description: none or token; for Git also ssh, cookiefile or githubapp.
+                    type: string
+                  caCertSecretRef:
+                    description: A Secret with the PEM of a CA under the key cert.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                  chart:
+                    description: The chart's name.
+                    type: string
+                  deployNamespace:
+                    description: The namespace to put every namespaced object in.
+                      RootSync only.
+                    type: string
+                  gcpServiceAccountEmail:
+                    description: For Google Cloud's kinds of auth, which are not supported.
+                    type: string
+                  includeCRDs:
+                    description: Also sync the chart's crds folder.
+                    type: boolean
+                  namespace:
+                    description: .Release.Namespace. RootSync only.
+                    type: string
+                  period:
+                    description: How often to look for a new version. Default 1h.
+                    type: string
+                  releaseName:
+                    description: .Release.Name.
+                    type: string
+                  repo:
+                    description: An http, https or oci URL.
+                    type: string
+                  secretRef:
+                    description: The Secret with the credentials, in the Sync's namespace.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                  values:
+                    description: Values, which beat those of the files.
+                    x-kubernetes-preserve-unknown-fields: true
+                  valuesFileRefs:
+                    description: Immutable ConfigMaps with values. Later ones win.
+                    items:
+                      description: ValuesFileRef names a key of a ConfigMap in the
+                        Sync's namespace.
+                      properties:
+                        dataKey:
+                          description: Default values.yaml.
+                          type: string
+                        name:
+                          description: The ConfigMap's name.
+                          type: string
+                      type: object
+                    type: array
+                  version:
+                    description: A version, a range, or latest, the default.
+                    type: string
+                required:
+                - auth
+                - chart
+                - repo
+                type: object
+              oci:
+                description: An OCI image whose layers hold the files.
+                properties:
+                  auth:
+                    description: none or token; for Git also ssh, cookiefile or githubapp.
+                    type: string
+                  caCertSecretRef:
+                    description: A Secret with the PEM of a CA under the key cert.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                  dir:
+                    description: The folder to sync. Default the root.
+                    type: string
+                  gcpServiceAccountEmail:
+                    description: For Google Cloud's kinds of auth, which are not supported.
+                    type: string
+                  image:
+                    description: name:tag or name@sha256:digest. The default tag is
+                      latest.
+                    type: string
+                  period:
+                    description: How often to look for a new digest. Default 15s.
+                    type: string
+                  secretRef:
+                    description: The Secret with the credentials, in the Sync's namespace.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        type: string
+                    type: object
+                required:
+                - auth
+                - image
+                type: object
+              override:
+                description: Rights, timeouts and the like.
+                properties:
+                  apiServerTimeout:
+                    description: How long one request to Kubernetes may take. Default
+                      15s.
+                    type: string
+                  enableShellInRendering:
+                    description: 'Accepted and ignored: rendering runs no shell.'
+                    type: boolean
+                  gitSyncDepth:
+                    description: 'Accepted and ignored: only the commit to sync is
+                      needed.'
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  logLevels:
+                    description: 'Accepted and ignored: one process serves all Syncs.'
+                    items:
+                      description: ContainerLogLevel would set a container's log level.
+                      properties:
+                        containerName:
+                          type: string
+                        logLevel:
+                          format: int64
+                          maximum: 10
+                          minimum: 0
+                          type: integer
+                      type: object
+                    type: array
+                  namespaceStrategy:
+                    description: implicit, the default, creates missing Namespaces.
+                      RootSync only.
+                    enum:
+                    - implicit
+                    - explicit
+                    - ""
+                    type: string
+                  reconcileTimeout:
+                    description: How long an object may take to become healthy, or
+                      to go. Default 5m.
+                    type: string
+                  resources:
+                    description: 'Accepted and ignored: one process serves all Syncs.'
+                    items:
+                      description: ContainerResources would size a container.
+                      properties:
+                        containerName:
+                          type: string
+                        cpuLimit:
+                          x-kubernetes-preserve-unknown-fields: true
+                        cpuRequest:
+                          x-kubernetes-preserve-unknown-fields: true
+                        memoryLimit:
+                          x-kubernetes-preserve-unknown-fields: true
+                        memoryRequest:
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                    type: array
+                  roleRefs:
+                    description: The roles of the Sync's ServiceAccount. Default cluster-admin.
+                      RootSync only.
+                    items:
+                      description: RoleRef names a role to bind to a RootSync's ServiceAccount.
+                      properties:
+                        kind:
+                          enum:
+                          - Role
+                          - ClusterRole
+                          type: string
+                        name:
+                          description: The role's name.
+                          type: string
+                        namespace:
+                          description: Where the role holds. A Role needs it; a ClusterRole
+                            without it holds everywhere.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    type: array
+                  statusMode:
+                    description: disabled empties the ResourceGroup's status.
+                    enum:
+                    - enabled
+                    - disabled
+                    - ""
+                    type: string
+                type: object
+              sourceFormat:
+                description: Only unstructured, the default, is supported.
+                type: string
+              sourceType:
+                description: Which block to read. Default git.
+                enum:
+                - git
+                - oci
+                - helm
+                - ""
+                type: string
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: Status is what a Sync has done. Only the controller writes
+              it.
+            properties:
+              conditions:
+                items:
+                  description: Condition is one aspect of a Sync's state.
+                  properties:
+                    commit:
+                      type: string
+                    errorSourceRefs:
+                      description: The fields of the status that hold errors.
+                      items:
+                        type: string
+                      type: array
+                    errorSummary:
+                      description: ErrorSummary counts errors, of which a status lists
+                        only the first.
+                      properties:
+                        errorCountAfterTruncation:
+                          format: int64
+                          type: integer
+                        totalCount:
+                          format: int64
+                          type: integer
+                        truncated:
+                          type: boolean
+                      type: object
+                    errors:
+                      items:
+                        description: Error is one problem of a stage.
+                        properties:
+                          code:
+                            description: Digits, such as 2009.
+                            type: string
+                          errorMessage:
+                            description: It starts with KNV and the code.
+                            type: string
+                          errorResources:
+                            description: The files and objects concerned.
+                            items:
+                              description: ResourceRef points to an object, a file,
+                                or both.
+                              properties:
+                                gvk:
+                                  description: GVK is an object's type.
+                                  properties:
+                                    group:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    version:
+                                      type: string
+                                  required:
+                                  - group
+                                  - kind
+                                  - version
+                                  type: object
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                                sourcePath:
+                                  type: string
+                              type: object
+                            type: array
+                        required:
+                        - code
+                        - errorMessage
+                        type: object
+                      type: array
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an RFC 3339 time
+                        rule: self.getFullYear() >= 0
+                    lastUpdateTime:
+                      format: date-time
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an RFC 3339 time
+                        rule: self.getFullYear() >= 0
+                    message:
+                      type: string
+                    reason:
+                      type: string
+                    status:
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+              lastSyncedCommit:
+                description: The last commit that was fetched, rendered and applied
+                  without errors.
+                type: string
+              observedGeneration:
+                description: The generation that this status is about; -1 until the
+                  controller has seen the Sync.
+                format: int64
+                type: integer
+              reconciler:
+                description: The ServiceAccount, in config-management-system, that
+                  objects are applied as.
+                type: string
+              rendering:
+                description: Kustomize or Helm.
+                properties:
+                  commit:
+                    description: A Git hash, the hex of an image's digest, or a chart's
+                      version.
+                    type: string
+                  errorSummary:
+                    description: ErrorSummary counts errors, of which a status lists
+                      only the first.
+                    properties:
+                      errorCountAfterTruncation:
+                        format: int64
+                        type: integer
+                      totalCount:
+                        format: int64
+                        type: integer
+                      truncated:
+                        type: boolean
+                    type: object
+                  errors:
+                    items:
+                      description: Error is one problem of a stage.
+                      properties:
+                        code:
+                          description: Digits, such as 2009.
+                          type: string
+                        errorMessage:
+                          description: It starts with KNV and the code.
+                          type: string
+                        errorResources:
+                          description: The files and objects concerned.
+                          items:
+                            description: ResourceRef points to an object, a file,
+                              or both.
+                            properties:
+                              gvk:
+                                description: GVK is an object's type.
+                                properties:
+                                  group:
+                                    type: string
+                                  kind:
+                                    type: string
+                                  version:
+                                    type: string
+                                required:
+                                - group
+                                - kind
+                                - version
+                                type: object
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              sourcePath:
+                                type: string
+                            type: object
+                          type: array
+                      required:
+                      - code
+                      - errorMessage
+                      type: object
+                    type: array
+                  gitStatus:
+                    description: GitStatus is the Git source that a stage worked on.
+                    properties:
+                      branch:
+                        type: string
+                      dir:
+                        type: string
+                      repo:
+                        type: string
+                      revision:
+                        type: string
+                    required:
+                    - branch
+                    - dir
+                    - repo
+                    - revision
+                    type: object
+                  helmStatus:
+                    description: HelmStatus is the chart that a stage worked on.
+                    properties:
+                      chart:
+                        type: string
+                      repo:
+                        type: string
+                      version:
+                        type: string
+                    required:
+                    - chart
+                    - repo
+                    - version
+                    type: object
+                  lastUpdate:
+                    description: When this outcome last changed.
+                    format: date-time
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self.getFullYear() >= 0
+                  message:
+                    description: For rendering, whether it was needed and how it ended.
+                    type: string
+                  ociStatus:
+                    description: OCIStatus is the image that a stage worked on.
+                    properties:
+                      dir:
+                        type: string
+                      image:
+                        type: string
+                    required:
+                    - dir
+                    - image
+                    type: object
+                type: object
+              source:
+                description: Fetching and parsing.
+                properties:
+                  commit:
+                    description: A Git hash, the hex of an image's digest, or a chart's
+                      version.
+                    type: string
+                  errorSummary:
+                    description: ErrorSummary counts errors, of which a status lists
+                      only the first.
+                    properties:
+                      errorCountAfterTruncation:
+                        format: int64
+                        type: integer
+                      totalCount:
+                        format: int64
+                        type: integer
+                      truncated:
+                        type: boolean
+                    type: object
+                  errors:
+                    items:
+                      description: Error is one problem of a stage.
+                      properties:
+                        code:
+                          description: Digits, such as 2009.
+                          type: string
+                        errorMessage:
+                          description: It starts with KNV and the code.
+                          type: string
+                        errorResources:
+                          description: The files and objects concerned.
+                          items:
+                            description: ResourceRef points to an object, a file,
+                              or both.
+                            properties:
+                              gvk:
+                                description: GVK is an object's type.
+                                properties:
+                                  group:
+                                    type: string
+                                  kind:
+                                    type: string
+                                  version:
+                                    type: string
+                                required:
+                                - group
+                                - kind
+                                - version
+                                type: object
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              sourcePath:
+                                type: string
+                            type: object
+                          type: array
+                      required:
+                      - code
+                      - errorMessage
+                      type: object
+                    type: array
+                  gitStatus:
+                    description: GitStatus is the Git source that a stage worked on.
+                    properties:
+                      branch:
+                        type: string
+                      dir:
+                        type: string
+                      repo:
+                        type: string
+                      revision:
+                        type: string
+                    required:
+                    - branch
+                    - dir
+                    - repo
+                    - revision
+                    type: object
+                  helmStatus:
+                    description: HelmStatus is the chart that a stage worked on.
+                    properties:
+                      chart:
+                        type: string
+                      repo:
+                        type: string
+                      version:
+                        type: string
+                    required:
+                    - chart
+                    - repo
+                    - version
+                    type: object
+                  lastUpdate:
+                    description: When this outcome last changed.
+                    format: date-time
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self.getFullYear() >= 0
+                  message:
+                    description: For rendering, whether it was needed and how it ended.
+                    type: string
+                  ociStatus:
+                    description: OCIStatus is the image that a stage worked on.
+                    properties:
+                      dir:
+                        type: string
+                      image:
+                        type: string
+                    required:
+                    - dir
+                    - image
+                    type: object
+                type: object
+              sync:
+                description: Applying and pruning.
+                properties:
+                  commit:
+                    description: A Git hash, the hex of an image's digest, or a chart's
+                      version.
+                    type: string
+                  errorSummary:
+                    description: ErrorSummary counts errors, of which a status lists
+                      only the first.
+                    properties:
+                      errorCountAfterTruncation:
+                        format: int64
+                        type: integer
+                      totalCount:
+                        format: int64
+                        type: integer
+                      truncated:
+                        type: boolean
+                    type: object
+                  errors:
+                    items:
+                      description: Error is one problem of a stage.
+                      properties:
+                        code:
+                          description: Digits, such as 2009.
+                          type: string
+                        errorMessage:
+                          description: It starts with KNV and the code.
+                          type: string
+                        errorResources:
+                          description: The files and objects concerned.
+                          items:
+                            description: ResourceRef points to an object, a file,
+                              or both.
+                            properties:
+                              gvk:
+                                description: GVK is an object's type.
+                                properties:
+                                  group:
+                                    type: string
+                                  kind:
+                                    type: string
+                                  version:
+                                    type: string
+                                required:
+                                - group
+                                - kind
+                                - version
+                                type: object
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              sourcePath:
+                                type: string
+                            type: object
+                          type: array
+                      required:
+                      - code
+                      - errorMessage
+                      type: object
+                    type: array
+                  gitStatus:
+                    description: GitStatus is the Git source that a stage worked on.
+                    properties:
+                      branch:
+                        type: string
+                      dir:
+                        type: string
+                      repo:
+                        type: string
+                      revision:
+                        type: string
+                    required:
+                    - branch
+                    - dir
+                    - repo
+                    - revision
+                    type: object
+                  helmStatus:
+                    description: HelmStatus is the chart that a stage worked on.
+                    properties:
+                      chart:
+                        type: string
+                      repo:
+                        type: string
+                      version:
+                        type: string
+                    required:
+                    - chart
+                    - repo
+                    - version
+                    type: object
+                  lastUpdate:
+                    description: When this outcome last changed.
+                    format: date-time
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self.getFullYear() >= 0
+                  message:
+                    description: For rendering, whether it was needed and how it ended.
+                    type: string
+                  ociStatus:
+                    description: OCIStatus is the image that a stage worked on.
+                    properties:
+                      dir:
+                        type: string
+                      image:
+                        type: string
+                    required:
+                    - dir
+                    - image
+                    type: object
+                type: object
+              waiting:
+                description: Objects that are not yet healthy, or not yet gone; at
+                  most 20, those that need a person first.
+                items:
+                  description: Wait is an object that a Sync waits for.
+                  properties:
+                    command:
+                      description: The command that ends the wait, where a person's
+                        consent is what is missing.
+                      type: string
+                    for:
+                      description: Whether it is awaited to become healthy or to go.
+                      type: string
+                    gvk:
+                      description: GVK is an object's type.
+                      properties:
+                        group:
+                          type: string
+                        kind:
+                          type: string
+                        version:
+                          type: string
+                      required:
+                      - group
+                      - kind
+                      - version
+                      type: object
+                    message:
+                      description: What the object says of itself.
+                      type: string
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                    sourcePath:
+                      type: string
+                  required:
+                  - for
+                  type: object
+                type: array
+              waitingCount:
+                description: How many objects are awaited in all.
+                format: int64
+                type: integer
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
