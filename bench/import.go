@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
@@ -63,11 +64,26 @@ func (b *bench) importAndVerify(ctx context.Context, s site, cluster string) (im
 	if imported, err = b.sample(ctx, s, []string{b.sluice, "import", "cluster", "-c", cluster, "--output-dir", dir}); err != nil {
 		return imported, verified, err
 	}
-	// Every ACL of the estate folds into a topic.
-	if files, _ := filepath.Glob(filepath.Join(dir, "*", "*", "*")); len(files) != b.topics {
-		return imported, verified, fmt.Errorf("import wrote %d files, want %d", len(files), b.topics)
+	if err := checkImport(dir, estate.Estate{Size: b.topics}); err != nil {
+		return imported, verified, err
 	}
 	time.Sleep(rest)
 	verified, err = b.sample(ctx, s, []string{b.sluice, "verify", "-f", dir, "-R", "-c", cluster})
 	return imported, verified, err
+}
+
+// checkImport fails unless each topic has its file, with its config and its clients.
+func checkImport(dir string, e estate.Estate) error {
+	for _, t := range e.Topics() {
+		text, err := os.ReadFile(filepath.Join(dir, "default", "topics", t.Name+".yaml"))
+		if err != nil {
+			return err
+		}
+		for _, part := range []string{e.Configs()[estate.RetentionKey], t.Producer, t.Consumer, t.Group} {
+			if !bytes.Contains(text, []byte(part)) {
+				return fmt.Errorf("the import of %s lacks %s", t.Name, part)
+			}
+		}
+	}
+	return nil
 }

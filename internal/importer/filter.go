@@ -63,9 +63,9 @@ func (f Filter) reaches(prefix string) bool {
 var (
 	internalTopics = regexp.MustCompile(`^(__|_schemas$|_confluent)`)
 	appTopics      = regexp.MustCompile(strings.Join([]string{
-		`-(changelog|repartition|subscription-(registration|response)(-\d+)?-topic)$`, // Streams
-		`(^|[._-])connect([._-].*)?[._-](configs?|offsets?|status(es)?)$`,             // Connect
-		`^mm2-.*\.internal$|\.checkpoints\.internal$|(^|\.)heartbeats$`,               // MirrorMaker
+		`-(changelog|repartition|(?i:subscription-(registration|response))(-\d+)?-topic)$`, // Streams
+		`(^|[._-])connect([._-].*)?[._-](configs?|offsets?|status(es)?)$`,                  // Connect
+		`^mm2-.*\.internal$|\.checkpoints\.internal$|(^|\.)heartbeats$`,                    // MirrorMaker
 	}, "|"))
 )
 
