@@ -121,28 +121,34 @@ func indexBy[V any](items []V, name func(V) string) map[string]int {
 
 var errCycle = errors.New("not sent, because its references form a cycle")
 
-// inOrder calls do for each item once those that it comes after have succeeded, several at once.
-// Where one of them failed, the item gets that one's held error instead.
+// inOrder calls do for each item once those that it comes after have succeeded. Where one of them
+// failed, the item gets that one's held error instead. It makes one call at a time, since Apicurio
+// locks up under concurrent registrations, and no more once the registry is down.
 func inOrder(ctx context.Context, after [][]int, do func(context.Context, int) error, held func(failed int) error) []error {
-	errs := slices.Repeat([]error{errCycle}, len(after))
-	done := make([]bool, len(after))
-	for progress := true; progress; {
-		progress = false
-		var wave []int
-		for i, first := range after {
-			if done[i] || slices.ContainsFunc(first, func(j int) bool { return !done[j] }) {
-				continue
-			}
-			progress = true
-			if k := slices.IndexFunc(first, func(j int) bool { return errs[j] != nil }); k >= 0 {
-				errs[i], done[i] = held(first[k]), true
-			} else {
-				wave = append(wave, i)
+	errs := make([]error, len(after))
+	seen := make([]bool, len(after))
+	var down error
+	var visit func(i int) error
+	visit = func(i int) error {
+		if seen[i] {
+			return errs[i]
+		}
+		seen[i], errs[i] = true, errCycle
+		failed := slices.IndexFunc(after[i], func(j int) bool { return visit(j) != nil })
+		switch {
+		case failed >= 0:
+			errs[i] = held(after[i][failed])
+		case down != nil:
+			errs[i] = errors.New("not sent: " + down.Error()) // and so not uncertain
+		default:
+			if errs[i] = do(ctx, i); rest.Down(errs[i]) {
+				down = errs[i]
 			}
 		}
-		for k, err := range rest.Each(ctx, len(wave), func(ctx context.Context, k int) error { return do(ctx, wave[k]) }) {
-			errs[wave[k]], done[wave[k]] = err, true
-		}
+		return errs[i]
+	}
+	for i := range after {
+		_ = visit(i) // kept in errs
 	}
 	return errs
 }

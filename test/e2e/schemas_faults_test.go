@@ -104,13 +104,27 @@ func TestAFirstLevelBelowTheGlobalOneIsALowering(t *testing.T) {
 	wantText(t, "warnings", strings.Join(blocked.Warnings, "\n"), "global compatibility level cannot be read")
 }
 
-// Apicurio reports NONE for a subject to which it applies its global level.
-func TestApicuriosGlobalLevelIsTheBaseline(t *testing.T) {
+// These need an Apicurio that no other test uses.
+func TestApicurioAlone(t *testing.T) {
 	f := &schemaFixture{fixture: newFixture(t)}
 	own, err := harness.StartRegistry(t.Context())
 	must(t, err)
 	t.Cleanup(own.Stop)
 	f.useRegistry(own.URL, own.URL)
+	wantGlobalLevelAsBaseline(f)
+
+	// It locks up under concurrent registrations.
+	var many []string
+	for i := range 12 {
+		name := fmt.Sprint("many", i)
+		many = append(many, avroTopic(name, avroRecord(name+"Value"), "keySchema: "+inlineSchema(avroRecord(name+"Key"))))
+	}
+	f.declare(many...)
+	wantSame(t, "outcomes", f.apply().wantExit(exitOK).Summary, map[string]int{"Succeeded": 3 * len(many)})
+}
+
+// Apicurio reports NONE for a subject to which it applies its global level.
+func wantGlobalLevelAsBaseline(f *schemaFixture) {
 	f.registry.SetLevel("", "FULL")
 	f.givenAvro("~old-value", `"string"`)
 

@@ -9,11 +9,14 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 )
@@ -26,9 +29,13 @@ type Registry struct {
 	// URL is the endpoint of its version of Confluent's API.
 	URL string
 
+	addr    string
 	dir     string
 	process *Process
+	queue   *httptest.Server
 }
+
+const apicurioPath = "/apis/ccompat/v6"
 
 var registries pool[*Registry]
 
@@ -36,7 +43,29 @@ var registries pool[*Registry]
 // Name subjects with [Prefix], and leave the global level alone.
 func SharedRegistry(t testing.TB) *Registry {
 	t.Helper()
-	return registries.get(t, "", func() (*Registry, error) { return StartRegistry(context.Background()) }, (*Registry).Stop)
+	start := func() (*Registry, error) {
+		r, err := StartRegistry(context.Background())
+		if err == nil {
+			r.queueWrites()
+		}
+		return r, err
+	}
+	return registries.get(t, "", start, (*Registry).Stop)
+}
+
+// queueWrites puts a proxy in front that lets one write through at a time.
+// Apicurio's database locks up when parallel tests register at once.
+func (r *Registry) queueWrites() {
+	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: r.addr})
+	var writing sync.Mutex
+	r.queue = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.Method != http.MethodGet {
+			writing.Lock()
+			defer writing.Unlock()
+		}
+		forward.ServeHTTP(w, req)
+	}))
+	r.URL = r.queue.URL + apicurioPath
 }
 
 // StartRegistry starts an empty registry and waits until it serves. The caller must Stop it.
@@ -95,7 +124,7 @@ func (r *Registry) start(ctx context.Context, app, addr string) (err error) {
 	if r.process, err = StartProcess(cmd, filepath.Join(r.dir, "registry.log")); err != nil {
 		return err
 	}
-	r.URL = "http://" + addr + "/apis/ccompat/v6"
+	r.addr, r.URL = addr, "http://"+addr+apicurioPath
 	return r.process.Await(ctx, func() error {
 		status, _, err := callRegistry(ctx, http.MethodGet, r.URL+"/subjects", nil)
 		if err == nil && status != http.StatusOK {
@@ -109,6 +138,9 @@ func (r *Registry) start(ctx context.Context, app, addr string) (err error) {
 func (r *Registry) Stop() {
 	if r.process != nil {
 		r.process.Stop()
+	}
+	if r.queue != nil {
+		r.queue.Close()
 	}
 	_ = os.RemoveAll(r.dir)
 }
