@@ -87,13 +87,17 @@ func (c clusters) standIn(name string) *clusterDoc {
 
 // propertiesCluster loads a -c that is a properties file.
 func (l *loading) propertiesCluster(path string, f clusterFlags) clusters {
-	if slices.ContainsFunc(f.paths, func(other string) bool { return other != path }) {
-		l.fail("-c %s stands for the one cluster of this run: pass no other -c beside it", path)
+	others := slices.DeleteFunc(slices.Clone(f.paths), func(other string) bool { return other == path })
+	set := l.load(slices.DeleteFunc(slices.Clone(others), properties.Is), false)
+	if len(set.Clusters) > 0 || slices.ContainsFunc(others, properties.Is) {
+		l.fail("-c %s stands for the one cluster of this run: pass no other -c beside it, except for policies and windows", path)
 	}
+	l.adopt(set)
 	file, problems := properties.Load(path)
 	l.problems = append(l.problems, problems...)
 	doc := &clusterDoc{Object: &api.KafkaCluster{Spec: file.Spec}}
 	doc.File, doc.Object.Kind, doc.Object.Name = path, propertiesKind, f.name
+	noteInputs(l, *doc)
 	return clusters{cmp.Or(f.name, unnamed): doc}
 }
 
@@ -106,7 +110,9 @@ func (l *loading) clusters(f clusterFlags) clusters {
 	if i := slices.IndexFunc(f.paths, properties.Is); i >= 0 {
 		return l.propertiesCluster(f.paths[i], f)
 	}
-	docs := l.load(f.paths, false).Clusters
+	set := l.load(f.paths, false)
+	l.adopt(set)
+	docs := set.Clusters
 	for i, doc := range docs {
 		if first := found[doc.Object.Name]; first != nil {
 			l.problems = append(l.problems, diag.Problem{
@@ -119,6 +125,7 @@ func (l *loading) clusters(f clusterFlags) clusters {
 	}
 	switch {
 	case l.failed():
+	case len(found) == 0 && len(l.policies.files) > 0 && (l.offline || l.simulated):
 	case len(found) == 0:
 		l.fail("no KafkaCluster in %s: -c takes the file or folder that says how to reach Kafka", strings.Join(f.paths, ", "))
 	case f.name != "" && found[f.name] == nil:

@@ -24,6 +24,11 @@ type loading struct {
 	problems diag.Problems
 	// offline is set where nothing will be planned, so that the sources of both runtimes are fine.
 	offline bool
+	// simulated is set under --sandbox.
+	simulated bool
+	policies  policies
+	// inputs are the files that held manifests.
+	inputs state.Set[string]
 }
 
 func (l *loading) fail(format string, args ...any) {
@@ -52,7 +57,27 @@ func (l *loading) finish() error {
 func (l *loading) load(paths []string, recursive bool) *manifest.Set {
 	set, problems := manifest.Load(manifest.Input{Paths: paths, Recursive: recursive, Stdin: l.stdin})
 	l.problems = append(l.problems, problems...)
+	noteInputs(l, set.Clusters...)
+	noteInputs(l, set.Resources...)
+	noteInputs(l, set.Policies...)
+	noteInputs(l, set.Windows...)
 	return set
+}
+
+// manifests loads -f, after -c.
+func (l *loading) manifests(f inputFlags) *manifest.Set {
+	set := l.load(f.paths, f.recursive)
+	l.disregard(set)
+	return set
+}
+
+func noteInputs[T any](l *loading, docs ...manifest.Document[T]) {
+	if l.inputs == nil {
+		l.inputs = state.Set[string]{}
+	}
+	for _, doc := range docs {
+		l.inputs.Add(doc.File)
+	}
 }
 
 // requireResources refuses input that is empty, since that is rarely meant and would read as "no changes".
@@ -87,6 +112,9 @@ func (l *loading) compile(resources []resourceDoc, known clusters, consent state
 		c.Cluster, c.Values = known.spec(cluster), values{manifest: doc.Source, cluster: known[cluster], offline: l.offline}
 		owner := compile.NewOwner(doc.Object)
 		owner.Source, owner.Consent = state.Source{Position: doc.Position, Locate: doc.Locate}, consent
+		if len(l.policies.all) > 0 {
+			l.policies.labels[owner] = doc.Object.GetLabels()
+		}
 		l.problems = append(l.problems, c.Add(doc.Object, owner)...)
 		for _, breach := range slices.Concat(validate.Tenancy(c.Cluster.Tenancy, doc.Object), c.SubjectTenancy(owner)) {
 			l.problems = append(l.problems, owner.Problem(diag.Warning, breach.Field, breach.Message))

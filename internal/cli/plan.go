@@ -6,18 +6,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/report"
 )
 
 func (a *app) diffCommand() *cobra.Command {
-	return a.planCommand(&request{}, func() report.Kind { return report.Diff }, &cobra.Command{
+	var req request
+	cmd := a.planCommand(&req, func() report.Kind { return report.Diff }, &cobra.Command{
 		Use:   "diff -f PATH",
 		Short: "Show what apply would change",
 		Long: `Show what apply would change, and change nothing.
 Exits 0 whatever it lists, and 2 if something could not be read.`,
-		Example: "  sluice diff -f manifests -c cluster.yaml",
+		Example: "  sluice diff -f manifests -c cluster.yaml\n  sluice diff -f manifests -c cluster.yaml --out plan.json",
 	})
+	cmd.Flags().Var(&req.out, "out", "save the plan in this file, for review and apply --plan")
+	return cmd
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -45,12 +50,14 @@ func (a *app) applyCommand() *cobra.Command {
 		Use:   "apply -f PATH",
 		Short: "Make the cluster match the manifests",
 		Long: `Make the cluster match the manifests, and read each change back.
-A risky change runs only with the flag of its own gate; the rest runs regardless.
+A risky change runs only with the flag of its own gate, or by an ApprovalPolicy in -c;
+the rest runs regardless.
 Exits 2 if a change did not succeed, and 3 if changes only wait for approval.`,
 		Example: "  sluice apply -f manifests -c cluster.yaml\n  sluice apply -f manifests -c cluster.yaml --allow-destructive --dry-run",
 	})
 	flags := cmd.Flags()
 	flags.BoolVar(&dryRun, "dry-run", false, "show what would happen with these flags, and change nothing")
+	flags.Var(&req.reviewed, "plan", "change nothing unless every change is in this file from diff --out")
 	flags.BoolVar(&req.consent.Destructive, "allow-destructive", false, "open the Destructive gate, as for more partitions")
 	flags.BoolVar(&req.consent.Delete, "allow-delete", false, "open the Delete gate")
 	flags.BoolVar(&req.consent.Prune, "prune", false, "open the Prune gate: remove in-scope access that no manifest declares")
@@ -71,17 +78,45 @@ var errInterrupted = errors.New("interrupted; nothing was changed")
 
 func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err error) {
 	req.writes = kind == report.Apply
+	reviewed, err := req.reviewed.read()
+	if err != nil {
+		return err
+	}
 	s, err := a.open(ctx, req)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
+	if reviewed != nil {
+		if err := reviewed.CheckCluster(s.clusterID()); err != nil {
+			return req.reviewed.problem(err)
+		}
+	}
 
-	p := s.Observer.Plan(ctx, s.claims)
+	required := s.spec.Guards().Approvals == api.ApprovalsRequired
+	if required && reviewed == nil {
+		withdrawConsent(s.claims)
+	}
+	p, covers := s.plan(ctx)
 	if ctx.Err() != nil {
 		return errInterrupted
 	}
-	run := report.Run{Kind: kind, Cluster: s.cluster, Sandbox: req.connect.sandbox, Plan: p, Problems: s.problems}
+	if reviewed != nil {
+		if err := req.reviewed.admit(reviewed, p); err != nil {
+			return err
+		}
+	}
+	run := report.Run{
+		Kind: kind, Cluster: s.cluster, Sandbox: req.connect.sandbox, Plan: p, Problems: s.problems,
+		Approvals: report.Approvals{Required: required, Policies: covers},
+	}
+	if req.out != "" {
+		if err := req.out.save(s, p); err != nil {
+			return err
+		}
+		run.Problems = append(run.Problems, req.out.saved(p))
+		a.print.Notices(diag.Problems{req.out.saved(p)})
+	}
 	if req.writes {
 		a.print.Forewarn(p)
 		run.Results = s.Engine.Apply(ctx, p)

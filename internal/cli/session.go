@@ -17,7 +17,11 @@ type session struct {
 	cluster  string
 	claims   *state.Claims
 	problems diag.Problems // warnings and notes
+	policies policies
+	inputs   state.Set[string]
 }
+
+func (s *session) clusterID() string { return s.Kafka.Cluster().ID }
 
 // request is what a command that plans was asked for.
 type request struct {
@@ -26,6 +30,8 @@ type request struct {
 	consent state.Consent
 	rotate  rotation
 	writes  bool
+	// out is where to save the plan, and reviewed the saved plan to keep within.
+	out, reviewed planPath
 }
 
 // open loads the manifests and connects to their cluster.
@@ -33,7 +39,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	if err := checkStdin(req.input, req.connect.clusterFlags); err != nil {
 		return nil, err
 	}
-	l := &loading{app: a}
+	l := &loading{app: a, simulated: req.connect.sandbox}
 	known := l.clusters(req.connect.clusterFlags)
 	clustersOK := !l.failed()
 
@@ -43,7 +49,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 		early = a.dial(ctx, known[name], req)
 	}
 
-	set := l.load(req.input.paths, req.input.recursive)
+	set := l.manifests(req.input)
 	l.requireResources(req.input, len(set.Resources))
 	groups := l.byCluster(set.Resources, req.connect.name, req.input.allowEmpty)
 	names := slices.Sorted(maps.Keys(groups))
@@ -75,7 +81,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 		early.abandon()
 		return nil, err
 	}
-	s.problems = l.problems
+	s.problems, s.policies, s.inputs = l.problems, l.policies, l.inputs
 
 	var err error
 	switch {

@@ -34,8 +34,8 @@ func (a *app) validate(input inputFlags, cluster clusterFlags) error {
 	l := &loading{app: a, offline: true}
 	known := l.clusters(cluster)
 	checkRefs := len(known) > 0 && !l.failed()
-	set := l.load(input.paths, input.recursive)
-	l.requireResources(input, len(set.Resources)+len(set.Clusters))
+	set := l.manifests(input)
+	l.requireResources(input, set.Len())
 	for i, doc := range set.Clusters {
 		if known[doc.Object.Name] == nil {
 			known[doc.Object.Name] = &set.Clusters[i]
@@ -51,5 +51,5 @@ func (a *app) validate(input inputFlags, cluster clusterFlags) error {
 	if err := l.finish(); err != nil {
 		return err
 	}
-	return a.print.Validated(len(set.Resources), len(known), l.problems)
+	return a.print.Validated(set.Len()-len(set.Clusters), len(known), l.problems)
 }

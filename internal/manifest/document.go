@@ -13,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/approval"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/validate"
 )
@@ -54,6 +56,9 @@ func (l *documentLoader) fail(line int, field, message string) {
 func (l *documentLoader) parse() bool {
 	var err error
 	switch text := l.document.text; {
+	case l.document.json && StartsAsSavedPlan(text):
+		l.report(1, savedPlanNote)
+		return false
 	case tooManyValues(text):
 		l.fail(1, "", fmt.Sprintf("the document has more than %d lines and commas; split it with ---", maxSeparators))
 		return false
@@ -137,7 +142,7 @@ func (l *documentLoader) object(n *yaml.Node, h header) {
 	d.locate(problems)
 	resource := ""
 	if t != nil {
-		object := d.object(t)
+		object := d.object(t, h.kind)
 		l.schemaFiles = append(l.schemaFiles, schemaFiles(object, l.document)...)
 		if d.problems.Err() == nil {
 			l.keep(object, l.source(n))
@@ -153,7 +158,7 @@ func (l *documentLoader) object(n *yaml.Node, h header) {
 }
 
 // object decodes and validates the decoder's root as a t.
-func (d *decoder) object(t reflect.Type) metav1.Object {
+func (d *decoder) object(t reflect.Type, kind string) metav1.Object {
 	value := reflect.New(t)
 	d.value(d.root, value.Elem())
 	d.reportMissing()
@@ -164,6 +169,10 @@ func (d *decoder) object(t reflect.Type) metav1.Object {
 		d.locate(validate.Cluster(object))
 	case api.Resource:
 		d.locate(validate.Resource(object))
+	case *supervisor.ApprovalPolicy:
+		d.locate(append(requireName(object), approval.ValidatePolicy(object)...))
+	case *writtenWindow:
+		return d.window(object, kind)
 	}
 	return object
 }
@@ -174,6 +183,10 @@ func (l *documentLoader) keep(object metav1.Object, source Source) {
 		l.Clusters = append(l.Clusters, Document[*api.KafkaCluster]{object, source})
 	case api.Resource:
 		l.Resources = append(l.Resources, Document[api.Resource]{object, source})
+	case *supervisor.ApprovalPolicy:
+		l.Policies = append(l.Policies, Document[*supervisor.ApprovalPolicy]{object, source})
+	case supervisor.Window:
+		l.Windows = append(l.Windows, Document[supervisor.Window]{object, source})
 	}
 }
 

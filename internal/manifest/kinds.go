@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/suggest"
 	"github.com/sluice-gitops/sluice/internal/validate"
@@ -40,7 +41,8 @@ func (h header) list() (items header, ok bool) {
 	if h.kind == listKind {
 		return header{}, true
 	}
-	return header{h.apiVersion, kind}, ok && h.apiVersion == api.APIVersion && kinds[api.Kind(kind)] != nil
+	known := h.apiVersion == api.APIVersion && kinds[api.Kind(kind)] != nil || h.apiVersion == supervisor.APIVersion && approvalKinds[kind] != nil
+	return header{h.apiVersion, kind}, ok && known
 }
 
 // classify returns the type to decode into, or else the errors or the note that say why not.
@@ -49,6 +51,12 @@ func (h header) classify() (reflect.Type, diag.Problems) {
 	t := kinds[api.Kind(h.kind)]
 	if t != nil && h.apiVersion == api.APIVersion {
 		return t, nil
+	}
+	if h == (header{kind: SavedPlanKind}) {
+		return nil, diag.Problems{savedPlanNote}
+	}
+	if h.ofApprovals() {
+		return h.classifyApproval()
 	}
 	names := slices.Sorted(maps.Keys(kinds))
 	if h.kind != "" && h.apiVersion != "" && !h.meantForUs(names) {

@@ -29,6 +29,8 @@ func Load(in Input) (*Set, diag.Problems) {
 	for _, r := range results {
 		set.Clusters = append(set.Clusters, r.Clusters...)
 		set.Resources = append(set.Resources, r.Resources...)
+		set.Policies = append(set.Policies, r.Policies...)
+		set.Windows = append(set.Windows, r.Windows...)
 		problems = append(problems, r.problems...)
 	}
 	problems = withoutSchemaFiles(problems, files, documents, results)
@@ -47,7 +49,7 @@ func withoutSchemaFiles(problems diag.Problems, files []file, documents []Source
 			named[realPath(path)] = true
 		}
 		ofObject := func(p diag.Problem) bool { return p.Resource != "" }
-		if len(r.Resources)+len(r.Clusters) > 0 || slices.ContainsFunc(r.problems, ofObject) {
+		if r.Len() > 0 || slices.ContainsFunc(r.problems, ofObject) {
 			manifests[documents[i].File] = true
 		}
 	}

@@ -17,7 +17,7 @@ var gateFlags = map[state.Gate]string{
 
 // explain says why a change does not run, or went wrong. A reason of the step's own means
 // that the gate is not what holds it, so no flag is offered.
-func explain(r plan.Result) string {
+func (a Approvals) explain(r plan.Result) string {
 	if r.Outcome == r.Verdict {
 		r.Message = cmp.Or(r.Message, r.Reason)
 	}
@@ -26,14 +26,36 @@ func explain(r plan.Result) string {
 	}
 	switch r.Outcome {
 	case plan.Blocked:
-		return "needs approval: run apply with " + gateFlags[r.Change.Gate()]
+		if cover, covered := a.Policies[r.Step]; covered && !cover.Approved {
+			return cover.whyBlocked(a.byHand(r.Change.Gate()))
+		}
+		return "needs approval: " + a.byHand(r.Change.Gate())
 	case plan.PruneDisabled:
-		return "no longer declared, and kept: to remove it, run apply with " + gateFlags[r.Change.Gate()]
+		return "no longer declared, and kept: to remove it, " + a.byHand(r.Change.Gate())
 	case plan.ReportOnly:
 		return "mode " + string(r.Owner().Mode) + " only reports"
 	default:
 		return ""
 	}
+}
+
+// byHand says how a person opens a gate.
+func (a Approvals) byHand(gate state.Gate) string {
+	if a.Required {
+		return "save a plan with diff --out FILE, and run apply with --plan FILE " + gateFlags[gate] +
+			" (safety.approvals is Required, so the flag counts only beside --plan)"
+	}
+	return "run apply with " + gateFlags[gate]
+}
+
+// Line gives a change in one line, as in "IncreasePartitions orders partitions: 3 -> 6". It holds users' text.
+func Line(change plan.Change) string {
+	d := change.Describe()
+	line := string(change.Action()) + " " + d.Target
+	if d.Field != "" {
+		line += " " + d.Field + ": " + d.From.String() + " -> " + d.To.String()
+	}
+	return line
 }
 
 // unusualMode returns the owner's mode, or "" for Enforce.

@@ -32,7 +32,7 @@ func (w *writer) run(run Run) {
 			owner = r.Owner()
 			w.resource(owner)
 		}
-		w.change(r, cols)
+		w.change(r, cols, run.Approvals)
 	}
 
 	if len(run.Plan.Warnings) > 0 {
@@ -70,7 +70,7 @@ func (w *writer) resource(owner *state.Owner) {
 	w.endLine()
 }
 
-func (w *writer) change(r plan.Result, cols columns) {
+func (w *writer) change(r plan.Result, cols columns, approvals Approvals) {
 	d, action := r.Change.Describe(), string(r.Change.Action())
 	w.pad(gap)
 	w.text(outcomeStyle(r.Outcome), string(r.Outcome))
@@ -98,7 +98,10 @@ func (w *writer) change(r plan.Result, cols columns) {
 	for _, warning := range r.Warnings {
 		w.labelled(indent, yellow, diag.Warning.String(), warning)
 	}
-	if why := explain(r); why != "" {
+	if cover := approvals.Policies[r.Step]; cover.Approved {
+		w.labelled(indent, green, "approved by", cover.approver())
+	}
+	if why := approvals.explain(r); why != "" {
 		w.pad(indent)
 		w.text(outcomeStyle(r.Outcome), "=>")
 		w.raw(" ")

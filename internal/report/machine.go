@@ -40,6 +40,7 @@ type changeEntry struct {
 	RiskReason       string       `json:"riskReason,omitempty"`
 	RequiresApproval bool         `json:"requiresApproval"`
 	Gate             state.Gate   `json:"gate,omitempty"`
+	Approval         Cover        `json:"approval,omitzero"`
 	Status           plan.Outcome `json:"status"`
 	Message          string       `json:"message"`
 	Error            string       `json:"error,omitempty"`
@@ -69,14 +70,14 @@ func runDocument(run Run) runOutput {
 		Warnings: noticeEntries(slices.Concat(run.Problems, run.Plan.Warnings)),
 	}
 	if run.Kind == Apply {
-		out.Summary, out.Results = run.Results.Counts(), entries(run.Results, newResultEntry)
+		out.Summary, out.Results = run.Results.Counts(), entries(run.Results, run.Approvals.resultEntry)
 	} else {
-		out.Changes = entries(run.Results, newChangeEntry)
+		out.Changes = entries(run.Results, run.Approvals.changeEntry)
 	}
 	return out
 }
 
-func newChangeEntry(r plan.Result) changeEntry {
+func (a Approvals) changeEntry(r plan.Result) changeEntry {
 	owner, d, risk, gate := r.Owner(), r.Change.Describe(), r.Change.Risk(), r.Change.Gate()
 	status := r.Outcome
 	if status == plan.Run {
@@ -86,16 +87,16 @@ func newChangeEntry(r plan.Result) changeEntry {
 		Action: r.Change.Action(), resourceEntry: resourceEntry(owner.ResourceID),
 		Target: d.Target, Field: d.Field, From: d.From.Value, To: d.To.Value, Mode: unusualMode(owner),
 		Risk: risk.Level.String(), RiskReason: risk.Reason, RequiresApproval: gate != state.Ungated, Gate: gate,
-		Status: status, Message: cmp.Or(explain(r), risk.Reason), Before: d.Before, After: d.After,
+		Status: status, Message: cmp.Or(a.explain(r), risk.Reason), Before: d.Before, After: d.After,
 		Source: sourceEntry(owner.Source.Position), SharedWith: sharedWith(r.Step),
-		Warnings: append([]string{}, r.Warnings...),
+		Warnings: append([]string{}, r.Warnings...), Approval: a.Policies[r.Step],
 	}
 }
 
-func newResultEntry(r plan.Result) changeEntry {
-	entry := newChangeEntry(r)
+func (a Approvals) resultEntry(r plan.Result) changeEntry {
+	entry := a.changeEntry(r)
 	if r.Outcome.IsError() {
-		entry.Error = cmp.Or(explain(r), string(r.Outcome))
+		entry.Error = cmp.Or(a.explain(r), string(r.Outcome))
 	}
 	return entry
 }

@@ -74,7 +74,8 @@ type Run struct {
 	Results plan.Results
 	// Problems are the warnings and notes from loading. Only machine output
 	// has them: people get them from Notices.
-	Problems diag.Problems
+	Problems  diag.Problems
+	Approvals Approvals
 }
 
 // Run writes a run's result on Out.

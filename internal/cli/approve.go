@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
+	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/approval"
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/report"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// plan reads the cluster once, and plans with what the policies approve at this moment.
+func (s *session) plan(ctx context.Context) (*plan.Plan, map[*plan.Step]report.Cover) {
+	live := s.Observer.Observe(ctx, s.claims.Query())
+	p := plan.Build(s.claims, live)
+	covers, approved := s.policies.approve(p, time.Now())
+	if approved {
+		p = plan.Build(s.claims, live)
+	}
+	return p, covers.of(p)
+}
+
+// withdrawConsent makes the gate flags count for nothing. --prune still proposes, so that the run
+// ends as waiting for approval, not as done.
+func withdrawConsent(claims *state.Claims) {
+	for _, owner := range claims.Owners {
+		owner.Consent, owner.ProposesPrune = state.Consent{}, owner.Consent.Prune
+	}
+}
+
+// stepKey finds a step again in a plan that was built anew.
+type stepKey struct {
+	owner       *state.Owner
+	fingerprint string
+}
+
+func keyOf(step *plan.Step) stepKey { return stepKey{step.Owner(), plan.Fingerprint(step.Change)} }
+
+// covers say what the policies do for each step that one of them matches.
+type covers map[stepKey]report.Cover
+
+func (c covers) of(p *plan.Plan) map[*plan.Step]report.Cover {
+	bySteps := map[*plan.Step]report.Cover{}
+	for _, step := range p.Steps {
+		if step.Change.Gate() != state.Destructive {
+			continue
+		}
+		if cover, covered := c[keyOf(step)]; covered {
+			bySteps[step] = cover
+		}
+	}
+	return bySteps
+}
+
+// approve records with their owners the steps that a policy lets through, and reports whether there are any.
+func (ps *policies) approve(p *plan.Plan, now time.Time) (found covers, approved bool) {
+	found = covers{}
+	for _, step := range p.Steps {
+		if step.Change.Gate() != state.Destructive || !step.Approvable() {
+			continue
+		}
+		cover, covered := ps.cover(step, now)
+		if !covered {
+			continue
+		}
+		key := keyOf(step)
+		found[key] = cover
+		if cover.Approved {
+			if key.owner.Approved == nil {
+				key.owner.Approved = state.Set[string]{}
+			}
+			key.owner.Approved.Add(key.fingerprint)
+			approved = true
+		}
+	}
+	return found, approved
+}
+
+// cover returns the word of the matching policy whose window opens first. A run keeps no approval
+// for later, so every policy is asked each time.
+func (ps *policies) cover(step *plan.Step, now time.Time) (best report.Cover, covered bool) {
+	owner := step.Owner()
+	subject := approval.Subject{
+		Namespace: owner.Namespace, Target: schema.GroupKind{Group: api.Group, Kind: string(owner.Kind)}, TargetLabels: ps.labels[owner],
+		Operation: schema.GroupKind{Group: ops.Group, Kind: ops.Kind}, Type: string(step.Change.Action()),
+	}
+	for _, policy := range approval.Matching(ps.all, subject) {
+		cover := report.Cover{Policy: policyName(policy), Window: policy.MaintenanceWindowRef.Resolve(policy.Namespace).String()}
+		if why, breaking := step.Breaking(); breaking {
+			cover.Breaking = why
+			return cover, true
+		}
+		switch grant, err := approval.Approve([]supervisor.ApprovalPolicy{*policy}, ps.windows, subject, now); {
+		case err != nil:
+			cover.Error = cmp.Or(errors.Unwrap(err), err).Error()
+		case grant.Schedule.Open(now):
+			cover.Approved = true
+			return cover, true
+		default:
+			cover.NextWindow, _ = grant.Schedule.Next(now)
+		}
+		if !covered || cover.Error == "" && (best.Error != "" || cover.NextWindow.Before(best.NextWindow)) {
+			best, covered = cover, true
+		}
+	}
+	return best, covered
+}

@@ -1,0 +1,33 @@
+package manifest
+
+import (
+	"bytes"
+
+	"github.com/sluice-gitops/sluice/internal/diag"
+)
+
+// SavedPlanKind is the kind of the file that `sluice diff --out` writes, which may lie among manifests.
+const SavedPlanKind = "SluicePlan"
+
+var savedPlanNote = diag.Problem{Severity: diag.Note, Message: "skipped a saved plan, which is not a manifest"}
+
+// StartsAsSavedPlan tells a saved plan by its first field, however large it is and however it ends.
+func StartsAsSavedPlan(text []byte) bool {
+	for _, token := range [...]string{"{", `"kind"`, ":", `"` + SavedPlanKind + `"`} {
+		var found bool
+		if text, found = bytes.CutPrefix(bytes.TrimLeft(text, " \t\n"), []byte(token)); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// ReadText reads a file of at most limit bytes as UTF-8 with LF line ends, however it was saved.
+// Its errors leave out the path.
+func ReadText(path string, limit int64) ([]byte, error) {
+	data, err := readFile(path, limit)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	return cleanText(data)
+}

@@ -1,0 +1,51 @@
+package planfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"sigs.k8s.io/json"
+
+	"github.com/sluice-gitops/sluice/internal/manifest"
+)
+
+const saveAnew = "save a new one with sluice diff --out, and review it"
+
+// Read opens a saved plan, however an editor or a shell has encoded it. Its errors read on from
+// the file's name, and quote nothing of a file that is not a plan.
+func Read(path string) (*File, error) {
+	data, err := manifest.ReadText(path, MaxSize)
+	if err != nil {
+		return nil, fmt.Errorf("cannot be read: %w", err)
+	}
+	if err := checkFormat(data); err != nil {
+		return nil, err
+	}
+	f := &File{}
+	faults, err := json.UnmarshalStrict(data, f)
+	if err != nil || len(faults) > 0 || f.Checksum != f.checksum() || f.Digest != f.digest() {
+		return nil, errors.New("was edited or damaged after it was saved: " + saveAnew)
+	}
+	return f, nil
+}
+
+// checkFormat reads only the two fields that every format has.
+func checkFormat(data []byte) error {
+	var head struct {
+		Kind          string `json:"kind"`
+		FormatVersion int    `json:"formatVersion"`
+	}
+	err := json.UnmarshalCaseSensitivePreserveInts(data, &head)
+	switch {
+	case len(bytes.TrimSpace(data)) == 0:
+		return errors.New("is empty: " + saveAnew)
+	case head.Kind != manifest.SavedPlanKind && !manifest.StartsAsSavedPlan(data):
+		return errors.New("is not a saved plan: --plan takes the file that sluice diff --out writes")
+	case err != nil || head.FormatVersion < 1:
+		return errors.New("is damaged or cut short: " + saveAnew)
+	case head.FormatVersion > FormatVersion:
+		return fmt.Errorf("has format version %d, and this sluice reads up to %d: upgrade sluice, or %s", head.FormatVersion, FormatVersion, saveAnew)
+	}
+	return nil
+}
