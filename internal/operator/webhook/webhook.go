@@ -6,7 +6,6 @@ package webhook
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -18,10 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
-	"github.com/sluice-gitops/sluice/internal/compile"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/operator/resources"
-	"github.com/sluice-gitops/sluice/internal/state"
 	"github.com/sluice-gitops/sluice/internal/validate"
 )
 
@@ -56,20 +53,24 @@ func (v *validator) Handle(ctx context.Context, req admission.Request) admission
 	if object.GetDeletionTimestamp() != nil {
 		return admission.Allowed("")
 	}
-	if old, err := v.decode(req.OldObject); req.Operation == admissionv1.Update && err == nil && old.GetGeneration() == object.GetGeneration() {
-		return admission.Allowed("")
+	var old client.Object
+	if req.Operation == admissionv1.Update {
+		if old, err = v.decode(req.OldObject); err != nil {
+			return admission.Errored(http.StatusBadRequest, err)
+		}
+		if old.GetGeneration() == object.GetGeneration() {
+			return admission.Allowed("")
+		}
 	}
 
-	var problems diag.Problems
-	switch o := object.(type) {
-	case *api.KafkaCluster:
-		problems = validate.Cluster(o)
-	case api.Resource:
-		view, err := v.resolver.Cached(ctx, v.cache, v.resolver.ClusterOf(o))
-		if err != nil {
-			return admission.Errored(http.StatusServiceUnavailable, err)
-		}
-		problems = review(o, view)
+	problems, err := v.check(ctx, object)
+	if err == nil && old != nil && problems.Err() != nil {
+		var known diag.Problems
+		known, err = v.check(ctx, old)
+		excuse(problems, known)
+	}
+	if err != nil {
+		return admission.Errored(http.StatusServiceUnavailable, err)
 	}
 	response := admission.Allowed("")
 	if err := problems.Err(); err != nil {
@@ -81,6 +82,30 @@ func (v *validator) Handle(ctx context.Context, req admission.Request) admission
 	return response
 }
 
+func (v *validator) check(ctx context.Context, object client.Object) (diag.Problems, error) {
+	switch o := object.(type) {
+	case *api.KafkaCluster:
+		return validate.Cluster(o), nil
+	case api.Resource:
+		view, err := v.resolver.Cached(ctx, v.cache, v.resolver.ClusterOf(o))
+		if err != nil {
+			return nil, err
+		}
+		return review(o, view), nil
+	}
+	return nil, nil
+}
+
+// excuse makes warnings of the errors that an edit did not bring. Otherwise someone
+// else's clashing resource could keep an owner from every edit, even to Orphan.
+func excuse(problems, known diag.Problems) {
+	for i, p := range problems {
+		if slices.ContainsFunc(known, func(k diag.Problem) bool { return k.Field == p.Field && k.Message == p.Message }) {
+			problems[i].Severity = diag.Warning
+		}
+	}
+}
+
 func (v *validator) decode(raw runtime.RawExtension) (client.Object, error) {
 	decoded, err := runtime.Decode(v.decoder, raw.Raw)
 	if object, ok := decoded.(client.Object); ok {
@@ -88,63 +113,3 @@ func (v *validator) decode(raw runtime.RawExtension) (client.Object, error) {
 	}
 	return nil, errors.Join(errors.New("not one of sluice's kinds"), err)
 }
-
-// review checks r by itself, against its cluster's tenancy, and against the resources that are there already.
-func review(r api.Resource, view resources.View) diag.Problems {
-	c := compile.Compiler{Values: unread{}}
-	if view.Cluster != nil {
-		c.Cluster = view.Cluster.Spec
-	}
-	problems := slices.Concat(validate.Resource(r), validate.Tenancy(c.Cluster.Tenancy, r))
-	if problems.Err() != nil {
-		return problems
-	}
-
-	owner := compile.NewOwner(r)
-	added := false
-	add := func() {
-		problems = append(problems, c.Add(r, owner)...)
-		problems, added = append(problems, c.SubjectTenancy(owner)...), true
-	}
-	slices.SortStableFunc(view.Resources, func(a, b api.Resource) int {
-		return a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time)
-	})
-	for _, other := range view.Resources {
-		switch {
-		case state.IDOf(other) == owner.ResourceID:
-			add() // in its own place, so that the older of two duplicates can still be edited
-		case other.GetDeletionTimestamp() == nil && validate.Tenancy(c.Cluster.Tenancy, other).Err() == nil:
-			c.Add(other, compile.NewOwner(other))
-		}
-	}
-	if !added {
-		add()
-	}
-
-	for _, clash := range compile.Duplicates(&c.Claims) {
-		if clash.Second.Owner == owner {
-			problems = append(problems, owner.Problem(diag.Error, clash.Second.Field, fmt.Sprintf("%s is already declared by %s", clash.What, clash.First)))
-		}
-	}
-	for _, clash := range compile.Conflicts(&c.Claims) {
-		for _, party := range []compile.Party{clash.First, clash.Second} {
-			if party.Owner == owner {
-				problems = append(problems, owner.Problem(diag.Error, party.Field, fmt.Sprintf("%s declares %q and %s denies the same: remove one of the two", clash.Second, clash.What, clash.First)))
-				break
-			}
-		}
-	}
-	return problems
-}
-
-// unread resolves only what stands in the resource: a ConfigMap may well be applied after it.
-type unread struct{}
-
-func (unread) Schema(ref api.Ref) (string, error) {
-	if ref.ValueFrom.Inline == "" {
-		return "", compile.ErrElsewhere
-	}
-	return ref.ValueFrom.Inline, nil
-}
-
-func (unread) Password(*api.KafkaUser) (string, error) { return "", compile.ErrElsewhere }
