@@ -732,15 +732,53 @@ spec:
                     - ""
                     type: string
                 type: object
+              reassignment:
+                description: Whether and how fast sluice changes replication factors.
+                properties:
+                  enabled:
+                    description: Off, a replication factor change is Unsupported.
+                    type: boolean
+                  throttleBytesPerSecond:
+                    description: 'The most that each broker sends or receives for
+                      a move. Default: no limit.'
+                    format: int64
+                    minimum: 1
+                    type: integer
+                type: object
               safety:
                 description: Guards beyond the gates.
                 properties:
+                  allowLockout:
+                    description: Let changes through that take away sluice's own rights
+                      or credential.
+                    type: boolean
                   approvals:
                     description: 'Optional (default): flags and annotations open gates.
                       Required: only an approval of the very change does.'
                     enum:
+                    - ""
                     - Optional
                     - Required
+                    type: string
+                  clusterId:
+                    description: The ID that the cluster must report. With another,
+                      sluice neither reads nor writes.
+                    type: string
+                  gateDataLoss:
+                    description: Put behind the Destructive gate each config change
+                      that lets Kafka discard records that it keeps today.
+                    type: boolean
+                  maxRemovals:
+                    description: |-
+                      A run that would remove more ACLs, role bindings and topics than this removes none.
+                      The operator counts those that wait, and those of the last resync interval.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  principal:
+                    description: The principal that sluice has in Kafka, where its
+                      sign-in does not tell, as with OAuth.
                     type: string
                 type: object
               schemaRegistry:

@@ -88,6 +88,14 @@ spec:
                 required:
                 - name
                 type: object
+              ensure:
+                description: Absent declares that the resource's objects must be gone.
+                  It needs the Delete gate, and only the fields that identify them.
+                enum:
+                - ""
+                - Present
+                - Absent
+                type: string
               entity:
                 description: Whom the limits apply to. Immutable.
                 properties:
@@ -166,8 +174,12 @@ spec:
             required:
             - clusterRef
             - entity
-            - limits
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .limits
+              message: is required unless ensure is Absent
+              reason: FieldValueRequired
+              rule: has(self.limits) || self.?ensure.orValue("") == "Absent"
           status:
             default:
               observedGeneration: -1

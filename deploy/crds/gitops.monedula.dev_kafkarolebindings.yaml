@@ -96,6 +96,14 @@ spec:
                 - Delete
                 - ""
                 type: string
+              ensure:
+                description: Absent declares that the resource's objects must be gone.
+                  It needs the Delete gate, and only the fields that identify them.
+                enum:
+                - ""
+                - Present
+                - Absent
+                type: string
               principal:
                 description: User:name or Group:name. Immutable.
                 type: string

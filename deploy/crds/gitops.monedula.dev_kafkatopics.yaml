@@ -143,6 +143,10 @@ spec:
                       - principal
                       type: object
                     type: array
+                  exclusive:
+                    description: Bring every literal Allow ACL on the topic into scope,
+                      whoever its principal, so that a removed entry can be pruned.
+                    type: boolean
                   producers:
                     description: Principals that write to the topic.
                     items:
@@ -233,6 +237,14 @@ spec:
                       type: string
                     type: array
                 type: object
+              ensure:
+                description: Absent declares that the resource's objects must be gone.
+                  It needs the Delete gate, and only the fields that identify them.
+                enum:
+                - ""
+                - Present
+                - Absent
+                type: string
               partitions:
                 description: The number of partitions. Raising it needs the Destructive
                   gate; it can never be lowered.
@@ -480,8 +492,12 @@ spec:
                 type: array
             required:
             - clusterRef
-            - partitions
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .partitions
+              message: is required unless ensure is Absent
+              reason: FieldValueRequired
+              rule: has(self.partitions) || self.?ensure.orValue("") == "Absent"
           status:
             default:
               observedGeneration: -1

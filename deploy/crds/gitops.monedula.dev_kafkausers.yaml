@@ -89,6 +89,14 @@ spec:
                 - Delete
                 - ""
                 type: string
+              ensure:
+                description: Absent declares that the resource's objects must be gone.
+                  It needs the Delete gate, and only the fields that identify them.
+                enum:
+                - ""
+                - Present
+                - Absent
+                type: string
               iterations:
                 description: Rounds of hashing. Compared only when set; a new credential
                   gets 4096.
@@ -167,14 +175,22 @@ spec:
                     - ""
                     type: string
                 type: object
+              revokeAll:
+                description: 'With ensure: Absent, also remove every ACL, quota and
+                  mechanism in the user''s name that no other resource declares.'
+                type: boolean
               username:
                 description: The name in Kafka, without User:. Default metadata.name.
                   Immutable.
                 type: string
             required:
             - clusterRef
-            - password
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .password
+              message: is required unless ensure is Absent
+              reason: FieldValueRequired
+              rule: has(self.password) || self.?ensure.orValue("") == "Absent"
           status:
             default:
               observedGeneration: -1

@@ -150,7 +150,7 @@ func (a *app) dialSandbox(ctx context.Context, spec api.ClusterSpec, req request
 	if err != nil {
 		return nil, err
 	}
-	settings := connect.Settings{Kafka: kafka.Config{Seeds: simulator.Seeds()}, Registry: &rest.Config{Endpoint: simulator.RegistryURL()}}
+	settings := connect.Settings{Kafka: kafka.Config{Seeds: simulator.Seeds(), Principal: "User:" + sandbox.ClusterID}, Registry: &rest.Config{Endpoint: simulator.RegistryURL()}}
 	services, err := a.connect(ctx, settings, req)
 	if err != nil {
 		return nil, errors.Join(err, simulator.Close())

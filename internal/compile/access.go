@@ -16,6 +16,9 @@ var (
 
 func (c *Compiler) topicACLs(name string, access *api.TopicAccess, owner *state.Owner) {
 	topic := pattern(api.ResourceTopic, name, api.Literal)
+	if access.Exclusive {
+		c.Claims.Exclusives = append(c.Claims.Exclusives, state.Claim[state.Pattern]{Owner: owner, Want: topic, Field: "spec.access.exclusive"})
+	}
 	for i, p := range access.Producers {
 		grant := c.granter(owner, item("spec.access.producers", i), p.Principal, p.Host, api.Allow)
 		grant(topic, orDefault(p.Operations, writing))

@@ -16,7 +16,7 @@ func (c *Compiler) quota(q *api.KafkaQuota, owner *state.Owner) {
 func (c *Compiler) user(u *api.KafkaUser, owner *state.Owner) {
 	values := c.Values
 	want := state.UserSpec{
-		Name: u.Username(), Mechanism: u.Mechanism(),
+		Name: u.Username(), Mechanism: u.Mechanism(), RevokeAll: u.Spec.RevokeAll && owner.Absent,
 		// Read once, so that the password that was checked is the one written.
 		Password: sync.OnceValues(func() (string, error) {
 			password, err := values.Password(u)

@@ -29,15 +29,19 @@ type Values interface {
 // ErrElsewhere says that a value has a source of the other runtime, and that this is no fault.
 var ErrElsewhere = errors.New("its source is not available here")
 
-// NewOwner returns r as an active owner that consents to nothing.
+// NewOwner returns r as an owner that consents to nothing.
 func NewOwner(r api.Resource) *state.Owner {
-	return &state.Owner{ResourceID: state.IDOf(r), Mode: r.Common().Mode(), Standing: state.Active}
+	owner := &state.Owner{ResourceID: state.IDOf(r), Mode: r.Common().Mode(), Standing: state.Active}
+	if r.Common().Ensure == api.Absent {
+		owner.Standing, owner.Absent = state.Deleting, true
+	}
+	return owner
 }
 
 // Add compiles one resource, and returns what only shows in doing so, such as a schema that
 // does not parse. It takes invalid resources too, whose claims can still protect.
 func (c *Compiler) Add(r api.Resource, owner *state.Owner) diag.Problems {
-	c.Claims.Owners = append(c.Claims.Owners, owner)
+	c.Claims.Owners, c.Claims.Rules = append(c.Claims.Owners, owner), Rules(c.Cluster)
 	switch r := r.(type) {
 	case *api.KafkaTopic:
 		return c.topic(r, owner)

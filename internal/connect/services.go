@@ -36,7 +36,7 @@ func ReadWrite(s Settings, o Options) (*Services, error) {
 	if err != nil {
 		return nil, err
 	}
-	services := open(s, o, client.Reader, &engine.Engine{Kafka: client, Clients: client, Patience: o.Timeout, Log: o.Log})
+	services := open(s, o, client.Reader, &engine.Engine{Kafka: client, Clients: client, Precondition: client.Recheck, Patience: o.Timeout, Log: o.Log})
 	services.Engine.Observer = services.Observer
 	return services, nil
 }

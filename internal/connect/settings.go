@@ -2,6 +2,7 @@
 package connect
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -57,6 +58,7 @@ func FromSpecWith(spec api.ClusterSpec, extras Extras, resolve Resolver) (Settin
 		s.Kafka.TLS = extras.KafkaTLS.apply(r.tls("spec.tls", spec.TLS))
 	}
 	r.signIn(&s.Kafka, spec.Auth, extras)
+	s.Kafka.ClusterID, s.Kafka.Principal = spec.Guards().ClusterID, cmp.Or(spec.Guards().Principal, s.Kafka.Principal)
 	if registry := spec.SchemaRegistry; registry != nil {
 		s.Registry = r.service("spec.schemaRegistry", registry.Endpoint, registry.Auth, registry.TLS)
 		s.Registry.TLS = extras.RegistryTLS.apply(s.Registry.TLS)

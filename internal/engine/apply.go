@@ -20,6 +20,7 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan) plan.Results {
 		}
 	}
 	r.checkPasswords()
+	r.checkPrecondition(ctx)
 	writes := e.writes()
 	for p := range phases {
 		r.runPhase(ctx, p, slices.DeleteFunc(slices.Clone(writes), func(w write) bool { return w.phase != p }))
@@ -44,6 +45,15 @@ type run struct {
 type sent struct {
 	*plan.Result
 	err error
+}
+
+func (r *run) checkPrecondition(ctx context.Context) {
+	check := sync.OnceValue(func() error { return r.Precondition(ctx) })
+	for i := range r.results {
+		if result := &r.results[i]; r.Precondition != nil && result.Outcome == plan.Run && check() != nil {
+			r.end(result, plan.Skipped, check().Error())
+		}
+	}
 }
 
 func (r *run) runPhase(ctx context.Context, p phase, writes []write) {

@@ -46,6 +46,8 @@ type Engine struct {
 	Clients  ClientWriter
 	Registry RegistryWriter
 	MDS      MDSWriter
+	// Precondition, if set, must pass before the first write of a plan.
+	Precondition func(context.Context) error
 	// Patience is how long read-back waits while no more writes come to show.
 	Patience time.Duration
 	Log      *slog.Logger

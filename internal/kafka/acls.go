@@ -14,32 +14,42 @@ import (
 // filter, and the broker scans all ACLs for each; beyond this, one listing is cheaper.
 const maxACLFilters = 24
 
+// filterFor returns the filter that finds a scope: its whole pattern or, without one, its principal.
+func filterFor(scope state.ACLScope) state.ACLScope {
+	if scope.Resource != (state.Pattern{}) {
+		scope.Principal = ""
+	}
+	return scope
+}
+
 func (r *Reader) readACLs(ctx context.Context, scopes state.Set[state.ACLScope]) state.Readings[state.ACLScope, []state.ACL] {
-	// The zero pattern stands for the listing.
-	patterns := state.Set[state.Pattern]{}
+	var everything state.ACLScope
+	filters := state.Set[state.ACLScope]{}
 	for scope := range scopes {
-		if patterns.Add(scope.Resource); len(patterns) > maxACLFilters {
-			patterns = state.Set[state.Pattern]{{}: {}}
+		if filters.Add(filterFor(scope)); len(filters) > maxACLFilters {
+			filters = state.Set[state.ACLScope]{everything: {}}
 			break
 		}
 	}
-	type byPattern = state.Readings[state.Pattern, map[state.ACLScope][]state.ACL]
-	found := readChunks(ctx, slices.Collect(maps.Keys(patterns)), 1, func(ctx context.Context, p []state.Pattern) (byPattern, error) {
+	type byFilter = state.Readings[state.ACLScope, map[state.ACLScope][]state.ACL]
+	found := readChunks(ctx, slices.Collect(maps.Keys(filters)), 1, func(ctx context.Context, filter []state.ACLScope) (byFilter, error) {
 		inScope := map[state.ACLScope][]state.ACL{}
-		err := r.describeACLs(ctx, p[0], func(acl state.ACL) {
-			if scope := acl.Scope(); scopes.Has(scope) {
-				inScope[scope] = append(inScope[scope], acl)
+		err := r.describeACLs(ctx, filter[0], func(acl state.ACL) {
+			for _, scope := range acl.Scopes() {
+				if scopes.Has(scope) {
+					inScope[scope] = append(inScope[scope], acl)
+				}
 			}
 		})
-		return byPattern{p[0]: state.Found(inScope)}, err
+		return byFilter{filter[0]: state.Found(inScope)}, err
 	})
 
 	readings := make(state.Readings[state.ACLScope, []state.ACL], len(scopes))
-	listing, listed := found[state.Pattern{}]
+	listing, listed := found[everything]
 	for scope := range scopes {
 		answer := listing
 		if !listed {
-			answer = found.Get(scope.Resource)
+			answer = found.Get(filterFor(scope))
 		}
 		if answer.Presence == state.Unknown {
 			readings[scope] = state.Unreadable[[]state.ACL](answer.Err)
@@ -50,13 +60,16 @@ func (r *Reader) readACLs(ctx context.Context, scopes state.Set[state.ACLScope])
 	return readings
 }
 
-// describeACLs yields the ACLs on exactly one pattern, or all ACLs for the zero pattern.
-func (r *Reader) describeACLs(ctx context.Context, p state.Pattern, yield func(state.ACL)) error {
+// describeACLs yields the ACLs of one scope. The zero scope has them all.
+func (r *Reader) describeACLs(ctx context.Context, scope state.ACLScope, yield func(state.ACL)) error {
 	req := kmsg.NewPtrDescribeACLsRequest()
 	req.Operation, req.PermissionType = kmsg.ACLOperationAny, kmsg.ACLPermissionTypeAny
 	req.ResourceType, req.ResourcePatternType = kmsg.ACLResourceTypeAny, kmsg.ACLResourcePatternTypeAny
-	if p != (state.Pattern{}) {
+	if p := scope.Resource; p != (state.Pattern{}) {
 		req.ResourceType, req.ResourceName, req.ResourcePatternType = resourceTypes.wire[p.Type], &p.Name, patternTypes.wire[p.PatternType]
+	}
+	if scope.Principal != "" {
+		req.Principal = &scope.Principal
 	}
 	resp, err := req.RequestWith(ctx, r.atHome())
 	if err != nil {

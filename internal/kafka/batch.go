@@ -133,6 +133,30 @@ func inGroups[T any, K comparable](ctx context.Context, items []T, key func(T) K
 	return errs
 }
 
+// inRounds never puts two items with one key into the same request.
+func inRounds[T any, K comparable](ctx context.Context, items []T, key func(T) K, w write[T]) []error {
+	var rounds [][]int
+	seen := map[K]int{}
+	for i, item := range items {
+		round := seen[key(item)]
+		if seen[key(item)]++; round == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		rounds[round] = append(rounds[round], i)
+	}
+	errs := make([]error, len(items))
+	for _, round := range rounds {
+		batch := make([]T, len(round))
+		for i, at := range round {
+			batch[i] = items[at]
+		}
+		for i, err := range w.run(ctx, batch) {
+			errs[round[i]] = err
+		}
+	}
+	return errs
+}
+
 func repeat(err error, n int) []error { return slices.Repeat([]error{err}, n) }
 
 // inOrder puts answers, which come in any order, into the order of the items.

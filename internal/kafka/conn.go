@@ -27,6 +27,8 @@ type Config struct {
 	SASL  sasl.Mechanism
 	// Principal is who sluice signs in as, for messages. Empty if that is not known.
 	Principal string
+	// ClusterID, if set, is the only cluster that the client talks to.
+	ClusterID string
 	// Timeout is how long one request may go unanswered, over all its retries.
 	Timeout time.Duration
 	Log     *slog.Logger

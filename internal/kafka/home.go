@@ -103,6 +103,10 @@ func (r *Reader) askHome(ctx context.Context, req kmsg.Request) (kmsg.Response, 
 			r.home = nil
 		}
 		if metadata, ok := resp.(*kmsg.MetadataResponse); ok && err == nil {
+			if err := r.checkID(metadata); err != nil {
+				r.home = nil
+				return nil, err
+			}
 			r.cluster = clusterOf(metadata)
 		}
 		return resp, err
@@ -181,6 +185,10 @@ func (r *Reader) findHome(ctx context.Context) error {
 			return &ConnectError{Causes: []error{fmt.Errorf("%s: %w", strings.Join(r.config.Seeds, ","), r.explainEnd(ctx))}}
 		case a := <-answers:
 			if a.err == nil {
+				if err := r.checkID(a.metadata); err != nil {
+					r.home = nil
+					return &ConnectError{Causes: []error{fmt.Errorf("%s: %w", a.address, err)}}
+				}
 				r.home, r.cluster = a.home, clusterOf(a.metadata)
 				return nil
 			}
@@ -192,6 +200,23 @@ func (r *Reader) findHome(ctx context.Context) error {
 	}
 	r.home = nil
 	return failure
+}
+
+// checkID refuses a cluster other than the pinned one.
+func (r *Reader) checkID(metadata *kmsg.MetadataResponse) error {
+	if want, got := r.config.ClusterID, clusterOf(metadata).ID; want != "" && got != want {
+		return fmt.Errorf("the cluster reports the ID %q, but safety.clusterId is %q: check bootstrapServers", got, want)
+	}
+	return nil
+}
+
+// Recheck makes sure, where the cluster is pinned, that the address still leads to it.
+func (r *Reader) Recheck(ctx context.Context) error {
+	if r.config.ClusterID == "" {
+		return nil
+	}
+	_, err := r.Connect(ctx)
+	return err
 }
 
 // address names the cluster in messages.

@@ -103,6 +103,6 @@ func (r *Reader) Overrides(ctx context.Context, names []string) state.Readings[s
 // ACLs lists every ACL.
 func (r *Reader) ACLs(ctx context.Context) ([]state.ACL, error) {
 	var acls []state.ACL
-	err := r.describeACLs(ctx, state.Pattern{}, func(acl state.ACL) { acls = append(acls, acl) })
+	err := r.describeACLs(ctx, state.ACLScope{}, func(acl state.ACL) { acls = append(acls, acl) })
 	return acls, err
 }

@@ -103,19 +103,30 @@ func (r *Reader) Quotas(ctx context.Context) (quotas map[state.Entity]state.Limi
 }
 
 // readQuotas lists them all: a request holds one filter, and quotas are small.
-func (r *Reader) readQuotas(ctx context.Context, entities state.Set[state.Entity]) state.Readings[state.Entity, state.Limits] {
-	keys := slices.Collect(maps.Keys(entities))
-	return readChunks(ctx, keys, max(len(keys), 1), func(ctx context.Context, keys []state.Entity) (state.Readings[state.Entity, state.Limits], error) {
-		all, _, err := r.Quotas(ctx)
-		readings := make(state.Readings[state.Entity, state.Limits], len(keys))
-		for _, entity := range keys {
-			readings[entity] = state.Missing[state.Limits]()
-			if limits := all[entity]; limits != nil {
-				readings[entity] = state.Found(limits)
-			}
+func (r *Reader) readQuotas(ctx context.Context, q *state.Query) (state.Readings[state.Entity, state.Limits], state.Readings[string, []state.Quota]) {
+	if len(q.Quotas)+len(q.UserQuotas) == 0 {
+		return nil, nil
+	}
+	all, _, err := r.Quotas(ctx)
+	if err != nil {
+		return state.AllUnreadable[state.Limits](q.Quotas, err), state.AllUnreadable[[]state.Quota](q.UserQuotas, err)
+	}
+	byEntity, byUser := state.Readings[state.Entity, state.Limits]{}, state.Readings[string, []state.Quota]{}
+	for entity := range q.Quotas {
+		byEntity[entity] = state.Missing[state.Limits]()
+	}
+	for principal := range q.UserQuotas {
+		byUser[principal] = state.Missing[[]state.Quota]()
+	}
+	for entity, limits := range all {
+		if q.Quotas.Has(entity) {
+			byEntity[entity] = state.Found(limits)
 		}
-		return readings, err
-	})
+		if q.UserQuotas.Has(entity.User) {
+			byUser[entity.User] = state.Found(append(byUser[entity.User].Value, state.Quota{Entity: entity, Limits: limits}))
+		}
+	}
+	return byEntity, byUser
 }
 
 // AlterQuotas applies the edits. Those of one entity succeed or fail together.

@@ -2,19 +2,45 @@ package kafka
 
 import (
 	"context"
+	"maps"
+	"strings"
 	"sync"
 
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
 // Read fills in Kafka's part of the snapshot. What fails to be read is Unknown there.
 func (r *Reader) Read(ctx context.Context, q *state.Query, into *state.Snapshot) {
+	into.Self = r.self()
 	var wg sync.WaitGroup
-	wg.Go(func() { into.ACLs = r.readACLs(ctx, q.ACLs) })
+	wg.Go(func() { into.ACLs = r.readACLs(ctx, withOwn(q, into.Self)) })
 	wg.Go(func() { into.Topics, into.Lookalikes = r.readTopics(ctx, q) })
-	wg.Go(func() { into.Quotas = r.readQuotas(ctx, q.Quotas) })
+	wg.Go(func() { into.Quotas, into.UserQuotas = r.readQuotas(ctx, q) })
 	wg.Go(func() { into.Users = r.readUsers(ctx, q.Users) })
 	wg.Wait()
 	cluster := r.Cluster()
 	into.ClusterID, into.Brokers = cluster.ID, len(cluster.Brokers)
+}
+
+func (r *Reader) self() state.Self {
+	self := state.Self{Principal: r.config.Principal}
+	if sasl := r.config.SASL; sasl != nil && strings.HasPrefix(sasl.Name(), "SCRAM-") {
+		self.Mechanism = api.SCRAMMechanism(sasl.Name())
+	}
+	return self
+}
+
+// withOwn adds sluice's own ACLs where a plan might touch them, so that a lock-out can be seen coming.
+func withOwn(q *state.Query, self state.Self) state.Set[state.ACLScope] {
+	for scope := range q.ACLs {
+		if !q.ReadBack && self.Concerns(scope) {
+			scopes := maps.Clone(q.ACLs)
+			for _, own := range self.Scopes() {
+				scopes.Add(own)
+			}
+			return scopes
+		}
+	}
+	return q.ACLs
 }

@@ -17,34 +17,16 @@ import (
 // CreateTopics creates the topics with their configs.
 func (c *Client) CreateTopics(ctx context.Context, topics []state.TopicSpec) []error {
 	// Kafka looks for colliding names only across requests, so later lookalikes go in later ones.
-	var rounds [][]int
-	seen := map[string]int{}
-	for i, t := range topics {
-		key := state.CollisionKey(t.Name)
-		if seen[key] == len(rounds) {
-			rounds = append(rounds, nil)
-		}
-		rounds[seen[key]] = append(rounds[seen[key]], i)
-		seen[key]++
-	}
-	w := write[int]{
-		records: func(i int) int { return 1 + int(topics[i].Partitions) + len(topics[i].Config) },
-		send:    func(ctx context.Context, at []int) ([]error, error) { return c.createTopics(ctx, topics, at) },
-	}
-	errs := make([]error, len(topics))
-	for _, round := range rounds {
-		for i, err := range w.run(ctx, round) {
-			errs[round[i]] = err
-		}
-	}
-	return errs
+	return inRounds(ctx, topics, func(t state.TopicSpec) string { return state.CollisionKey(t.Name) }, write[state.TopicSpec]{
+		records: func(t state.TopicSpec) int { return 1 + int(t.Partitions) + len(t.Config) },
+		send:    c.createTopics,
+	})
 }
 
-func (c *Client) createTopics(ctx context.Context, topics []state.TopicSpec, at []int) ([]error, error) {
+func (c *Client) createTopics(ctx context.Context, topics []state.TopicSpec) ([]error, error) {
 	req := kmsg.NewPtrCreateTopicsRequest()
 	req.TimeoutMillis = c.timeoutMillis()
-	for _, i := range at {
-		t := topics[i]
+	for _, t := range topics {
 		topic := kmsg.CreateTopicsRequestTopic{Topic: t.Name, NumPartitions: t.Partitions, ReplicationFactor: int16(cmp.Or(t.ReplicationFactor, -1))}
 		for _, key := range slices.Sorted(maps.Keys(t.Config)) {
 			topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: key, Value: new(t.Config[key])})
@@ -55,7 +37,7 @@ func (c *Client) createTopics(ctx context.Context, topics []state.TopicSpec, at 
 	if err != nil {
 		return nil, err
 	}
-	answers := make(map[string]error, len(at))
+	answers := make(map[string]error, len(topics))
 	for _, t := range resp.Topics {
 		err := c.refusal(t.ErrorCode, t.ErrorMessage, onTopic("Create", t.Topic))
 		if errors.Is(err, kerr.TopicAlreadyExists) {
@@ -63,7 +45,7 @@ func (c *Client) createTopics(ctx context.Context, topics []state.TopicSpec, at 
 		}
 		answers[t.Topic] = err
 	}
-	return inOrder(at, func(i int) string { return topics[i].Name }, answers), nil
+	return inOrder(topics, func(t state.TopicSpec) string { return t.Name }, answers), nil
 }
 
 // AlterTopicConfigs sends only the edited keys. The edits of one topic succeed or fail together.

@@ -139,16 +139,17 @@ func salt(c state.Credential) (upsertion, error) {
 	return u, err
 }
 
-// DeleteCredentials removes one credential per user. One that is gone counts as removed.
+// DeleteCredentials removes the credentials. One that is gone counts as removed.
 func (c *Client) DeleteCredentials(ctx context.Context, refs []state.CredentialRef) []error {
-	return write[state.CredentialRef]{send: func(ctx context.Context, batch []state.CredentialRef) ([]error, error) {
+	// A request may name a user only once.
+	return inRounds(ctx, refs, func(ref state.CredentialRef) string { return ref.User }, write[state.CredentialRef]{send: func(ctx context.Context, batch []state.CredentialRef) ([]error, error) {
 		deletions := make([]deletion, len(batch))
 		for i, ref := range batch {
 			deletions[i] = deletion{Name: ref.User, Mechanism: mechanisms.wire[ref.Mechanism]}
 		}
 		answers, err := c.alterCredentials(ctx, nil, deletions)
 		return inOrder(batch, func(ref state.CredentialRef) string { return ref.User }, answers), err
-	}}.run(ctx, refs)
+	}})
 }
 
 func (c *Client) alterCredentials(ctx context.Context, upsertions []upsertion, deletions []deletion) (map[string]error, error) {

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"maps"
 	"strings"
 
@@ -9,8 +8,9 @@ import (
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
-func (b *builder) acls(claims []state.Claim[state.ACL]) {
+func (b *builder) acls(claims []state.Claim[state.ACL], exclusives []state.Claim[state.Pattern]) {
 	readings, noAuthorizer := b.aclReadings()
+	wider, readings := b.exclusives(exclusives, readings)
 	denied := map[state.ACL]*state.Owner{}
 	for _, c := range claims {
 		if c.Want.Permission == api.Deny && c.Owner.Standing == state.Active {
@@ -18,7 +18,7 @@ func (b *builder) acls(claims []state.Claim[state.ACL]) {
 		}
 	}
 	sharing[state.ACL, state.ACLScope]{
-		builder: b, family: ACLs, readings: readings,
+		builder: b, family: ACLs, readings: readings, wider: wider,
 		create: func(acl state.ACL) Change { return CreateACL{acl} },
 		review: func(acl state.ACL, step *Step) {
 			if r := acl.Resource; !r.Wildcard() && strings.Contains(r.Name, state.AnyName) {
@@ -50,7 +50,7 @@ func (b *builder) acls(claims []state.Claim[state.ACL]) {
 func (b *builder) aclReadings() (readings state.Readings[state.ACLScope, []state.ACL], noAuthorizer bool) {
 	readings = b.live.ACLs
 	for key, r := range b.live.ACLs {
-		if r.Err != nil && errors.Is(r.Err, state.ErrNoAuthorizer) {
+		if state.NoAuthorizer(r.Err) {
 			if !noAuthorizer {
 				readings, noAuthorizer = maps.Clone(readings), true
 			}

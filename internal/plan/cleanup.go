@@ -13,6 +13,8 @@ type Cleanup struct {
 	Verdict Outcome
 	// Spared says why nothing of the resource is removed, although it asks for that.
 	Spared string
+	// OverLimit says why safety.maxRemovals holds it up, if it does.
+	OverLimit string
 	// RetainedBy lists the resources whose claims keep some of its shared objects.
 	RetainedBy map[Family][]*state.Owner
 }

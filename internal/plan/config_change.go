@@ -9,13 +9,20 @@ import (
 
 // UpdateTopicConfig sets or removes the override of one config key.
 type UpdateTopicConfig struct {
-	Edit state.ConfigEdit
-	ID   state.TopicID
-	From *state.ConfigEntry // nil if the broker does not list the key
+	Edit         state.ConfigEdit
+	ID           state.TopicID
+	From         *state.ConfigEntry // nil if the broker does not list the key
+	GateDataLoss bool
 }
 
-func (UpdateTopicConfig) Action() Action   { return ActionUpdateTopicConfig }
-func (UpdateTopicConfig) Gate() state.Gate { return state.Ungated }
+func (UpdateTopicConfig) Action() Action { return ActionUpdateTopicConfig }
+
+func (c UpdateTopicConfig) Gate() state.Gate {
+	if c.GateDataLoss && c.Discards() {
+		return state.Destructive
+	}
+	return state.Ungated
+}
 
 // to returns the value that the key will have, if that is known.
 func (c UpdateTopicConfig) to() (string, bool) {

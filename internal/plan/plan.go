@@ -38,6 +38,8 @@ type Step struct {
 	Warnings []string
 	// Impact is nil until usage has been read for the step.
 	Impact *ops.Impact
+	// OverLimit is set where safety.maxRemovals, not a gate, blocks the step.
+	OverLimit bool
 
 	// doomed is set on a Blocked step that would not run even with consent.
 	doomed bool
@@ -45,6 +47,12 @@ type Step struct {
 
 // Owner returns the resource under which the step is judged and shown.
 func (s *Step) Owner() *state.Owner { return s.Owners[0] }
+
+// Removes reports whether the step takes something out of Kafka.
+func (s *Step) Removes() bool {
+	gate := s.Change.Gate()
+	return gate == state.Prune || gate == state.Delete || s.Change.Action() == ActionRemoveQuota
+}
 
 // Unknown is an object that could not be read.
 type Unknown struct {
@@ -59,16 +67,20 @@ func (u Unknown) Fails() bool { return u.Owner.Mode != api.ObserveOnly }
 
 // Build plans the claims against the snapshot.
 func Build(claims *state.Claims, live *state.Snapshot) *Plan {
-	b := &builder{Plan: &Plan{}, live: live}
+	b := &builder{Plan: &Plan{}, live: live, rules: claims.Rules}
 	b.openCleanups(claims)
 	b.topics(claims.Topics)
-	b.acls(claims.ACLs)
+	b.acls(claims.ACLs, claims.Exclusives)
 	b.bindings(claims.Bindings)
 	b.subjects(claims.Subjects)
 	b.quotas(claims.Quotas)
 	b.users(claims.Users)
+	b.revocations(claims)
+	b.guardLockout(claims)
 	b.holdRemovalsOfUnknowns()
 	b.holdDoomed()
+	b.limitRemovals()
+	b.warnOfSurvivors()
 	slices.SortStableFunc(b.Steps, func(x, y *Step) int { return x.Owner().Compare(y.Owner().ResourceID) })
 	slices.SortStableFunc(b.Unknowns, func(x, y Unknown) int { return x.Owner.Compare(y.Owner.ResourceID) })
 	b.Warnings.Sort()
@@ -85,7 +97,8 @@ func (p *Plan) Incomplete() bool { return slices.ContainsFunc(p.Unknowns, Unknow
 
 type builder struct {
 	*Plan
-	live *state.Snapshot
+	live  *state.Snapshot
+	rules state.Rules
 	// unread are the grants that would be made if their scope could be read and lacked them.
 	unread []*Step
 }
@@ -108,10 +121,10 @@ func (b *builder) warn(owner *state.Owner, field, message string) {
 	b.Warnings = append(b.Warnings, owner.Problem(diag.Warning, field, message))
 }
 
-// HoldGated skips every gated step that would run, for a caller that cannot be sure of its claims.
+// HoldGated skips every removal that would run, for a caller that cannot be sure of its claims.
 func (p *Plan) HoldGated(reason string) {
 	for _, step := range p.Steps {
-		if step.Change.Gate() != state.Ungated {
+		if step.Removes() {
 			step.hold(Skipped, reason)
 		}
 	}

@@ -37,7 +37,8 @@ type sharing[G grant[G, S], S scope] struct {
 	// review may add to the step of a creation.
 	review func(G, *Step)
 	// name, if set, gives the name that a tenant's prefixes must admit for it to prune a grant.
-	name func(G) string
+	name  func(G) string
+	wider widening[G, S]
 }
 
 // scopeClaims are the claims on one scope.
@@ -56,6 +57,11 @@ func (s sharing[G, S]) plan(claims []state.Claim[G]) {
 			order = append(order, key)
 		}
 		byScope[key] = append(byScope[key], int32(i))
+	}
+	for _, key := range s.wider.scopes {
+		if _, claimed := byScope[key]; !claimed {
+			order, byScope[key] = append(order, key), nil
+		}
 	}
 
 	first := len(s.Steps)
@@ -93,10 +99,17 @@ func appendOwner(owners []*state.Owner, owner *state.Owner) []*state.Owner {
 }
 
 func (s sharing[G, S]) planScope(key S, in scopeClaims[G]) {
-	if !slices.ContainsFunc(in.covering, (*state.Owner).Acts) {
+	widened := in.covering
+	if s.wider.owners != nil {
+		widened = append(filter(s.wider.owners(key), func(o *state.Owner) bool { return !slices.Contains(in.covering, o) }), in.covering...)
+	}
+	if !slices.ContainsFunc(widened, (*state.Owner).Acts) {
 		return
 	}
 	live := s.readings.Get(key)
+	if _, asked := s.readings[key]; !asked && !slices.ContainsFunc(in.covering, (*state.Owner).Acts) {
+		return // only a wider scope acts on it, and found nothing there
+	}
 	if live.Presence == state.Unknown {
 		for _, owner := range in.covering {
 			if s.acts(owner) {
@@ -127,7 +140,11 @@ func (s sharing[G, S]) planScope(key S, in scopeClaims[G]) {
 	}
 	slices.SortFunc(undeclared, G.Compare)
 	for _, g := range undeclared {
-		s.planPrune(g, in.covering)
+		if s.wider.takes != nil && s.wider.takes(g) {
+			s.planPrune(g, widened)
+		} else {
+			s.planPrune(g, in.covering)
+		}
 	}
 }
 

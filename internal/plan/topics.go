@@ -112,7 +112,7 @@ func (b *builder) topicConfig(c state.Claim[state.TopicSpec], live state.Topic) 
 			continue
 		}
 		value, set := want.Config[key]
-		change := UpdateTopicConfig{Edit: state.ConfigEdit{Topic: want.Name, Key: key, Value: value, Unset: !set}, ID: live.ID}
+		change := UpdateTopicConfig{Edit: state.ConfigEdit{Topic: want.Name, Key: key, Value: value, Unset: !set}, ID: live.ID, GateDataLoss: b.rules.GateDataLoss}
 		entry, known := live.Config[key]
 		switch {
 		case set && entry.Hidden:
@@ -135,14 +135,19 @@ func (b *builder) topicConfig(c state.Claim[state.TopicSpec], live state.Topic) 
 
 func (b *builder) deleteTopic(c state.Claim[state.TopicSpec], live state.Reading[state.Topic]) {
 	name := c.Want.Name
+	if c.Owner.Absent {
+		c.Want.ID = live.Value.ID // whichever topic has the name
+	}
 	switch {
-	case c.Want.ID == state.TopicID{}:
+	case c.Want.ID == state.TopicID{} && !c.Owner.Absent:
 		b.Cleanups[c.Owner].Spared = "the resource never saw topic " + name + ", so it has no topic ID to delete by"
 	case live.Presence == state.Unknown:
 		b.unknown(c.Owner, Topics, "topic "+name, live.Err)
 	case live.Presence == state.Present && live.Value.ID != c.Want.ID:
 		b.Cleanups[c.Owner].Spared = fmt.Sprintf("topic %s was made again by someone else: its ID is %s, and the resource managed %s",
 			name, live.Value.ID, c.Want.ID)
+	case live.Presence == state.Present && live.Value.ID == state.TopicID{}:
+		b.add(DeleteTopic{Name: name, Topic: live.Value}, c.Owner).hold(Unsupported, "the broker gives no topic IDs, and sluice deletes only by ID")
 	case live.Presence == state.Present:
 		b.add(DeleteTopic{Name: name, Topic: live.Value}, c.Owner)
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/state"
@@ -25,8 +27,14 @@ func (b *builder) users(claims []state.Claim[state.UserSpec]) {
 			b.unknown(c.Owner, Users, "user "+ref.User, live.Err)
 		case c.Owner.Standing != state.Deleting:
 			b.credential(c, ref, live.Value)
-		case live.Value[ref.Mechanism] != 0:
-			b.add(DeleteCredential{ref, live.Value[ref.Mechanism]}, c.Owner)
+		default:
+			for _, mechanism := range slices.Sorted(maps.Keys(live.Value)) {
+				if mechanism == ref.Mechanism || c.Want.RevokeAll {
+					b.add(DeleteCredential{state.CredentialRef{User: ref.User, Mechanism: mechanism}, live.Value[mechanism]}, c.Owner)
+				} else if c.Owner.Absent {
+					b.warn(c.Owner, "spec.ensure", fmt.Sprintf("user %s can still sign in with %s: set that mechanism, or revokeAll: true", ref.User, mechanism))
+				}
+			}
 		}
 	}
 }

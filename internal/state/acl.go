@@ -21,9 +21,15 @@ type Pattern struct {
 	PatternType api.PatternType  `json:"patternType"`
 }
 
+// TheCluster is the cluster as a resource.
+var TheCluster = Pattern{api.ResourceCluster, api.ClusterResourceName, api.Literal}
+
+// TopicPattern returns the pattern that matches just one topic.
+func TopicPattern(name string) Pattern { return Pattern{api.ResourceTopic, name, api.Literal} }
+
 func (p Pattern) String() string {
 	switch {
-	case p.Type == api.ResourceCluster && p.PatternType == api.Literal && p.Name == api.ClusterResourceName:
+	case p == TheCluster:
 		return "the cluster"
 	case p.PatternType == api.Prefixed:
 		return string(p.Type) + " " + p.Name + " (prefixed)"
@@ -80,12 +86,23 @@ func (a ACL) Compare(b ACL) int {
 func (a ACL) Scope() ACLScope { return ACLScope{a.Principal, a.Resource} }
 
 // ACLScope is every ACL of one principal on one pattern, whatever its operation, host or permission.
+// Without a principal it is those of all principals, and without a pattern those on all patterns.
 type ACLScope struct {
 	Principal string
 	Resource  Pattern
 }
 
-func (s ACLScope) String() string { return "ACLs of " + s.Principal + " on " + s.Resource.String() }
+func (s ACLScope) String() string {
+	if s.Principal == "" {
+		return "ACLs on " + s.Resource.String()
+	}
+	return "ACLs of " + s.Principal + " on " + s.Resource.String()
+}
+
+// Scopes returns each scope that holds a: its own, its pattern's and its principal's.
+func (a ACL) Scopes() [3]ACLScope {
+	return [3]ACLScope{a.Scope(), {Resource: a.Resource}, {Principal: a.Principal}}
+}
 
 // As returns the same ACL with another permission.
 func (a ACL) As(permission api.Permission) ACL {

@@ -9,13 +9,16 @@ type Claim[V any] struct {
 
 // Claims is everything declared for one Kafka cluster.
 type Claims struct {
-	Owners   []*Owner
-	Topics   []Claim[TopicSpec]
-	ACLs     []Claim[ACL]
-	Subjects []Claim[SubjectSpec]
-	Quotas   []Claim[Quota]
-	Users    []Claim[UserSpec]
-	Bindings []Claim[Binding]
+	Rules  Rules
+	Owners []*Owner
+	Topics []Claim[TopicSpec]
+	ACLs   []Claim[ACL]
+	// Exclusives are the topics on which every Allow ACL is in scope.
+	Exclusives []Claim[Pattern]
+	Subjects   []Claim[SubjectSpec]
+	Quotas     []Claim[Quota]
+	Users      []Claim[UserSpec]
+	Bindings   []Claim[Binding]
 }
 
 // Query returns what has to be read to plan these claims, and no more.
@@ -31,6 +34,7 @@ func (c *Claims) Ask(q *Query) { c.ask(q, func(*Owner) bool { return true }) }
 func (c *Claims) ask(q *Query, counts func(*Owner) bool) {
 	ask(c.Topics, counts, q.Topic)
 	ask(c.ACLs, counts, q.ACL)
+	ask(c.Exclusives, counts, func(p Pattern) { q.ACLs.Add(ACLScope{Resource: p}) })
 	ask(c.Subjects, counts, q.Subject)
 	ask(c.Quotas, counts, q.Quota)
 	ask(c.Users, counts, q.User)
@@ -50,6 +54,7 @@ func (c *Claims) Append(other *Claims) {
 	c.Owners = append(c.Owners, other.Owners...)
 	c.Topics = append(c.Topics, other.Topics...)
 	c.ACLs = append(c.ACLs, other.ACLs...)
+	c.Exclusives = append(c.Exclusives, other.Exclusives...)
 	c.Subjects = append(c.Subjects, other.Subjects...)
 	c.Quotas = append(c.Quotas, other.Quotas...)
 	c.Users = append(c.Users, other.Users...)

@@ -24,6 +24,8 @@ type Owner struct {
 	ProposesPrune bool
 	// Prefixes, unless nil, confine a tenant's managed scope to the names that start with one.
 	Prefixes []string
+	// Absent is set on a Deleting owner that says so itself, with ensure: Absent.
+	Absent bool
 	// Idle owners are outside this run: they keep what they declare, and get no changes.
 	Idle bool
 }

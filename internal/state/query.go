@@ -20,8 +20,10 @@ type Query struct {
 	ACLs     Set[ACLScope]
 	Subjects map[string]SubjectQuery
 	Quotas   Set[Entity]
-	Users    Set[string]
-	Bindings Set[BindingScope]
+	// UserQuotas holds principals, for all the quotas of each.
+	UserQuotas Set[string]
+	Users      Set[string]
+	Bindings   Set[BindingScope]
 	// ReadBack marks a query that only looks for written values, so that
 	// readers skip what only planning needs.
 	ReadBack bool
@@ -41,7 +43,7 @@ type TopicQuery struct {
 func NewQuery() *Query {
 	return &Query{
 		Topics: map[string]TopicQuery{}, ACLs: Set[ACLScope]{}, Subjects: map[string]SubjectQuery{},
-		Quotas: Set[Entity]{}, Users: Set[string]{}, Bindings: Set[BindingScope]{},
+		Quotas: Set[Entity]{}, UserQuotas: Set[string]{}, Users: Set[string]{}, Bindings: Set[BindingScope]{},
 	}
 }
 
@@ -72,7 +74,13 @@ func (q *Query) ACL(a ACL) { q.ACLs.Add(a.Scope()) }
 func (q *Query) Quota(quota Quota) { q.Quotas.Add(quota.Entity) }
 
 // User asks for all credentials of u.
-func (q *Query) User(u UserSpec) { q.Users.Add(u.Name) }
+func (q *Query) User(u UserSpec) {
+	q.Users.Add(u.Name)
+	if u.RevokeAll {
+		q.ACLs.Add(ACLScope{Principal: u.Principal()})
+		q.UserQuotas.Add(u.Principal())
+	}
+}
 
 // Binding asks for every binding in b's scope.
 func (q *Query) Binding(b Binding) { q.Bindings.Add(b.Scope()) }

@@ -8,13 +8,16 @@ import (
 // Snapshot is the live state of the objects that a Query named.
 type Snapshot struct {
 	ClusterID string
-	Brokers   int // live brokers; 0 if not read
-	Topics    Readings[string, Topic]
+	// Self's scopes are among ACLs whenever a scope that concerns it is.
+	Self    Self
+	Brokers int // live brokers; 0 if not read
+	Topics  Readings[string, Topic]
 	// Lookalikes maps an absent topic to an existing one whose name Kafka cannot tell from it.
 	Lookalikes map[string]string
 	ACLs       Readings[ACLScope, []ACL]
 	Subjects   Readings[string, Subject]
 	Quotas     Readings[Entity, Limits]
+	UserQuotas Readings[string, []Quota]
 	Users      Readings[string, User]
 	Bindings   Readings[BindingScope, []Binding]
 }
@@ -88,6 +91,9 @@ var errNotRead = errors.New("the server's answer left it out")
 // ErrNoAuthorizer is why ACLs cannot be read on a cluster that has none.
 var ErrNoAuthorizer = errors.New("the cluster has no authorizer (SECURITY_DISABLED), so it holds no ACLs: " +
 	"set authorizer.class.name on the brokers, or declare no access")
+
+// NoAuthorizer reports whether err is ErrNoAuthorizer.
+func NoAuthorizer(err error) bool { return errors.Is(err, ErrNoAuthorizer) }
 
 // UncertainError is the failure of a write that may have been carried out all the same.
 type UncertainError struct{ Err error }

@@ -14,7 +14,12 @@ type UserSpec struct {
 	Password   Password
 	// Rotate asks for the password to be written even where nothing differs.
 	Rotate bool
+	// RevokeAll widens the user's deletion to all that is in its name.
+	RevokeAll bool
 }
+
+// Principal returns the user as ACLs and quotas name it.
+func (u UserSpec) Principal() string { return "User:" + u.Name }
 
 // User is what Kafka reveals of a user's credentials: the iterations of each mechanism.
 type User map[api.SCRAMMechanism]int32

@@ -31,6 +31,16 @@ func Cluster(cluster *api.KafkaCluster) diag.Problems {
 		c.deletionPolicy("spec.defaults.topicDeletionPolicy", spec.Defaults.TopicDeletionPolicy)
 	}
 	oneOf(&c, "spec.safety.approvals", spec.Guards().Approvals, api.ApprovalsOptional, api.ApprovalsRequired)
+	if principal := spec.Guards().Principal; principal != "" {
+		c.principal("spec.safety.principal", principal)
+	}
+	c.plain("spec.safety.clusterId", spec.Guards().ClusterID)
+	if n := spec.Guards().MaxRemovals; n != nil && *n < 0 {
+		c.errorf("spec.safety.maxRemovals", "is %d; write 0 or more, or leave it out for no limit", *n)
+	}
+	if r := spec.Reassignment; r != nil && r.ThrottleBytesPerSecond != nil && *r.ThrottleBytesPerSecond < 1 {
+		c.errorf("spec.reassignment.throttleBytesPerSecond", "is %d; write at least 1, or leave it out for no limit", *r.ThrottleBytesPerSecond)
+	}
 	if spec.Tenancy != nil {
 		c.tenancyRules(spec.Tenancy)
 	}

@@ -35,7 +35,9 @@ func (c *checker) quota(q *api.KafkaQuota) {
 	} else if err != nil && e.IP != "" {
 		c.warnf("spec.entity.ip", "%.60q is not an IP address; Kafka takes it only if it resolves as a host name", e.IP)
 	}
-	c.limits(q.Spec.Limits.Values(), ip, user || client)
+	if limits := q.Spec.Limits.Values(); len(limits) > 0 || q.Spec.Ensure != api.Absent {
+		c.limits(limits, ip, user || client)
+	}
 }
 
 // entityPart reports whether one dimension of an entity is set.

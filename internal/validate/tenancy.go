@@ -102,8 +102,12 @@ func (t *tenant) resource(r api.Resource) {
 		}
 	case *api.KafkaRoleBinding:
 		t.roleBindingNames(r)
-	case *api.KafkaQuota, *api.KafkaUser:
-		// They name no topic or group, so only allowedNamespaces limits them.
+	case *api.KafkaUser:
+		if r.Spec.RevokeAll {
+			t.errorf("spec.revokeAll", "namespace %q is confined to prefixes, which cannot limit revokeAll; remove it", t.namespace)
+		}
+	case *api.KafkaQuota:
+		// Like a user, it names no topic or group, so only allowedNamespaces limits it.
 	default:
 		t.errorf("kind", "namespace %q is confined to prefixes, which cannot limit a %s", t.namespace, r.ResourceKind())
 	}

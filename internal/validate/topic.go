@@ -23,8 +23,10 @@ func (c *checker) topic(t *api.KafkaTopic) {
 	if fault := topicNameFault(t.TopicName()); fault != "" {
 		c.badTopicName(t, fault)
 	}
-	if spec.Partitions < 1 {
+	if spec.Partitions < 0 {
 		c.errorf("spec.partitions", "is %d; write at least 1", spec.Partitions)
+	} else if spec.Partitions == 0 && spec.Ensure != api.Absent {
+		c.errorf("spec.partitions", "is required, and cannot be 0; write at least 1")
 	}
 	c.replicationFactor("spec.replicationFactor", spec.ReplicationFactor)
 	if _, placed := spec.Config[api.PlacementConstraints]; placed && spec.ReplicationFactor != nil {

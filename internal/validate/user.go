@@ -23,10 +23,15 @@ func (c *checker) user(u *api.KafkaUser) {
 		c.errorf("spec.iterations", "is %d; write %d to %d, or leave it out", *n, api.MinIterations, api.MaxIterations)
 	}
 	c.deletionPolicy("spec.deletionPolicy", spec.DeletionPolicy)
+	if spec.RevokeAll && spec.Ensure != api.Absent {
+		c.errorf("spec.revokeAll", "works only with ensure: Absent; add that, or remove this")
+	} else if spec.RevokeAll && u.Username() == wildcard {
+		c.errorf("spec.revokeAll", "would remove what is granted to everyone as User:*; declare those ACLs with ensure: Absent instead")
+	}
 
 	const field = "spec.password"
 	switch from := spec.Password.ValueFrom; {
-	case from == nil && spec.Password.Generate == nil:
+	case from == nil && spec.Password.Generate == nil && spec.Ensure != api.Absent:
 		c.errorf(field, "has no source; set valueFrom, or in the operator generate: {}")
 	case from == nil:
 	case spec.Password.Generate != nil:

@@ -23,6 +23,7 @@ func Resource(r api.Resource) diag.Problems {
 	c.metadata(r)
 	c.required("spec.clusterRef.name", r.Common().ClusterRef.Name)
 	oneOf(&c, "spec.reconciliation.mode", r.Common().Mode(), api.Enforce, api.DetectOnly, api.ObserveOnly)
+	oneOf(&c, "spec.ensure", r.Common().Ensure, api.Present, api.Absent)
 	switch r := r.(type) {
 	case *api.KafkaTopic:
 		c.topic(r)

@@ -47,6 +47,8 @@ type ClusterSpec struct {
 	Tenancy *Tenancy `json:"tenancy,omitempty"`
 	// Guards beyond the gates.
 	Safety *Safety `json:"safety,omitempty"`
+	// Whether and how fast sluice changes replication factors.
+	Reassignment *Reassignment `json:"reassignment,omitempty"`
 }
 
 // Uses reports whether topics' access goes to the backend.

@@ -26,7 +26,19 @@ type CommonSpec struct {
 	ClusterRef ClusterRef `json:"clusterRef"`
 	// Whether drift is corrected or only reported.
 	Reconciliation *Reconciliation `json:"reconciliation,omitempty"`
+	// Absent declares that the resource's objects must be gone. It needs the Delete gate, and only the fields that identify them.
+	Ensure Ensure `json:"ensure,omitempty"`
 }
+
+// Ensure says whether a resource's objects must exist or must not.
+// +kubebuilder:validation:Enum="";Present;Absent
+type Ensure string
+
+// The values of Ensure.
+const (
+	Present Ensure = "Present"
+	Absent  Ensure = "Absent"
+)
 
 // Mode returns the reconciliation mode, with its default.
 func (s *CommonSpec) Mode() Mode {

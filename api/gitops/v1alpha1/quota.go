@@ -35,6 +35,7 @@ func (*KafkaQuota) ResourceKind() Kind { return KindQuota }
 func (q *KafkaQuota) Common() *CommonSpec { return &q.Spec.CommonSpec }
 
 // QuotaSpec is the spec of a KafkaQuota.
+// +kubebuilder:validation:XValidation:rule=`has(self.limits) || self.?ensure.orValue("") == "Absent"`,message="is required unless ensure is Absent",fieldPath=".limits",reason=FieldValueRequired
 type QuotaSpec struct {
 	CommonSpec `json:",inline"`
 
@@ -44,7 +45,7 @@ type QuotaSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`(has(self.ip) ? self.ip : "") == (has(oldSelf.ip) ? oldSelf.ip : "") && self.?ipDefault.orValue(false) == oldSelf.?ipDefault.orValue(false)`,message="is immutable; for another address, make another resource"
 	Entity QuotaEntity `json:"entity"`
 	// All the entity's limits: one that is not listed is removed, behind the Destructive gate.
-	Limits QuotaLimits `json:"limits"`
+	Limits QuotaLimits `json:"limits,omitempty,omitzero"`
 }
 
 // QuotaEntity is a user, a client ID, both together, or an IP address alone.

@@ -43,6 +43,7 @@ func (t *KafkaTopic) Common() *CommonSpec { return &t.Spec.CommonSpec }
 func (t *KafkaTopic) TopicName() string { return cmp.Or(t.Spec.TopicName, t.Name) }
 
 // TopicSpec is the spec of a KafkaTopic.
+// +kubebuilder:validation:XValidation:rule=`has(self.partitions) || self.?ensure.orValue("") == "Absent"`,message="is required unless ensure is Absent",fieldPath=".partitions",reason=FieldValueRequired
 type TopicSpec struct {
 	CommonSpec `json:",inline"`
 
@@ -51,7 +52,7 @@ type TopicSpec struct {
 	// The number of partitions. Raising it needs the Destructive gate; it can never be lowered.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
-	Partitions int32 `json:"partitions"`
+	Partitions int32 `json:"partitions,omitempty"`
 	// Copies of each partition. Default: the KafkaCluster's, else the broker's, which is not compared.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=32767
@@ -98,6 +99,8 @@ type TopicAccess struct {
 	Producers []Producer `json:"producers,omitempty"`
 	// Principals that read the topic.
 	Consumers []Consumer `json:"consumers,omitempty"`
+	// Bring every literal Allow ACL on the topic into scope, whoever its principal, so that a removed entry can be pruned.
+	Exclusive bool `json:"exclusive,omitempty"`
 }
 
 // Producer grants writing to a topic.

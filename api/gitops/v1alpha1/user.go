@@ -44,6 +44,7 @@ func (u *KafkaUser) Username() string { return cmp.Or(u.Spec.Username, u.Name) }
 func (u *KafkaUser) Mechanism() SCRAMMechanism { return cmp.Or(u.Spec.Mechanism, SCRAMSHA512) }
 
 // UserSpec is the spec of a KafkaUser.
+// +kubebuilder:validation:XValidation:rule=`has(self.password) || self.?ensure.orValue("") == "Absent"`,message="is required unless ensure is Absent",fieldPath=".password",reason=FieldValueRequired
 type UserSpec struct {
 	CommonSpec `json:",inline"`
 
@@ -56,7 +57,9 @@ type UserSpec struct {
 	// +kubebuilder:validation:Maximum=16384
 	Iterations *int32 `json:"iterations,omitempty"`
 	// Where the password comes from. It is read only when the credential is written.
-	Password Password `json:"password"`
+	Password Password `json:"password,omitempty,omitzero"`
+	// With ensure: Absent, also remove every ACL, quota and mechanism in the user's name that no other resource declares.
+	RevokeAll bool `json:"revokeAll,omitempty"`
 	// What deleting the resource from Kubernetes does to the credential. Default Delete.
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 }

@@ -87,6 +87,14 @@ spec:
                 - Delete
                 - ""
                 type: string
+              ensure:
+                description: Absent declares that the resource's objects must be gone.
+                  It needs the Delete gate, and only the fields that identify them.
+                enum:
+                - ""
+                - Present
+                - Absent
+                type: string
               prune:
                 description: In the operator, consent to removing in-scope ACLs that
                   nobody declares.

@@ -1,0 +1,175 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/authz"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+const orAllowLockout = "; if that is meant, set safety.allowLockout on the KafkaCluster"
+
+// guardLockout rejects, whatever the consent, what would keep sluice itself from working.
+func (b *builder) guardLockout(claims *state.Claims) {
+	if b.rules.AllowLockout {
+		return
+	}
+	self := b.live.Self
+	var narrowing []*Step
+	for _, step := range b.Steps {
+		if step.Verdict != Run && step.Verdict != Blocked && step.Verdict != PruneDisabled {
+			continue
+		}
+		guardCredential(step, self)
+		switch acl, narrows := narrowingACL(step.Change); {
+		case !narrows:
+		case self.Principal == "" && administrative(acl):
+			step.Warnings = append(step.Warnings, "this may lock sluice out, whose own principal is not known: name it in safety.principal to have that checked")
+		case self.Concerns(acl.Scope()):
+			narrowing = append(narrowing, step)
+		}
+	}
+	if len(narrowing) > 0 {
+		b.guardRights(narrowing, claims)
+	}
+}
+
+func (s *Step) reject(reason string) { s.Verdict, s.Reason = Rejected, reason }
+
+func guardCredential(step *Step, self state.Self) {
+	own := func(user string, mechanism api.SCRAMMechanism) bool {
+		return mechanism != "" && mechanism == self.Mechanism && "User:"+user == self.Principal
+	}
+	const why = "sluice itself signs in with this credential" + orAllowLockout
+	switch c := step.Change.(type) {
+	case DeleteCredential:
+		if own(c.Ref.User, c.Ref.Mechanism) {
+			step.reject(why)
+		}
+	case SetCredential:
+		if own(c.To.User, c.To.Replaces) {
+			step.reject(why)
+		} else if own(c.To.User, c.To.Mechanism) {
+			step.Warnings = append(step.Warnings, "sluice itself signs in with this credential: the KafkaCluster must have the same password")
+		}
+	}
+}
+
+// narrowingACL returns the Allow that a change removes, or the Deny that it adds.
+func narrowingACL(change Change) (state.ACL, bool) {
+	switch c := change.(type) {
+	case DeleteACL:
+		return c.ACL, c.ACL.Permission == api.Allow
+	case CreateACL:
+		return c.ACL, c.ACL.Permission == api.Deny
+	}
+	return state.ACL{}, false
+}
+
+// administrative reports whether an ACL is about more than what any client does.
+func administrative(acl state.ACL) bool {
+	switch acl.Resource.Type {
+	case api.ResourceCluster:
+		return acl.Operation != api.OpIdempotentWrite && acl.Operation != api.OpClusterAction
+	case api.ResourceTopic:
+		if acl.Operation == api.OpDescribe {
+			return acl.Permission == api.Deny || acl.Resource.Wildcard()
+		}
+		return acl.Operation != api.OpRead && acl.Operation != api.OpWrite
+	default:
+		return false
+	}
+}
+
+// guardRights rejects the steps that together take away a right that sluice has through ACLs, and needs.
+func (b *builder) guardRights(narrowing []*Step, claims *state.Claims) {
+	self := b.live.Self
+	var before []state.ACL
+	for _, scope := range self.Scopes() {
+		live := b.live.ACLs.Get(scope)
+		if live.Presence == state.Unknown && !state.NoAuthorizer(live.Err) {
+			for _, step := range narrowing {
+				step.hold(Skipped, "it may lock sluice out, and sluice's own ACLs could not be read: "+live.Err.Error())
+			}
+			return
+		}
+		before = append(before, live.Value...)
+	}
+	// Changing ACLs takes Alter on the cluster. Whoever has that without an ACL does not depend on them.
+	if !slices.ContainsFunc(authz.Hosts(before), func(host string) bool {
+		return authz.Allows(before, authz.Request{Principal: self.Principal, Host: host, Operation: api.OpAlter, Resource: state.TheCluster})
+	}) {
+		for _, step := range narrowing {
+			if acl, _ := narrowingACL(step.Change); acl.Permission == api.Deny && administrative(acl) {
+				step.Warnings = append(step.Warnings, "this also denies sluice itself ("+self.Principal+"), unless that is a super user")
+			}
+		}
+		return
+	}
+	after := slices.Clone(before)
+	for _, step := range b.Steps {
+		if c, ok := step.Change.(CreateACL); ok && step.Verdict == Run && self.Concerns(c.ACL.Scope()) {
+			after = append(after, c.ACL)
+		}
+	}
+	for _, step := range narrowing {
+		if c, ok := step.Change.(DeleteACL); ok {
+			after = slices.DeleteFunc(after, func(acl state.ACL) bool { return acl == c.ACL })
+		}
+	}
+
+	hosts := authz.Hosts(before)
+	hosts = append(hosts, slices.DeleteFunc(authz.Hosts(after), func(h string) bool { return slices.Contains(hosts, h) })...)
+	for _, ways := range neededRights(claims) {
+		for _, host := range hosts {
+			for i := range ways {
+				ways[i].Principal, ways[i].Host = self.Principal, host
+			}
+			has := func(acls []state.ACL) bool {
+				return slices.ContainsFunc(ways, func(r authz.Request) bool { return authz.Allows(acls, r) })
+			}
+			if has(before) && !has(after) {
+				rejectCulprits(narrowing, ways)
+			}
+		}
+	}
+}
+
+func rejectCulprits(narrowing []*Step, lost []authz.Request) {
+	for _, step := range narrowing {
+		acl, _ := narrowingACL(step.Change)
+		if i := slices.IndexFunc(lost, func(r authz.Request) bool { return authz.Matches(acl, r) }); i >= 0 && step.Verdict != Rejected {
+			step.reject(fmt.Sprintf("it would lock sluice out: %s needs %s on %s%s", lost[i].Principal, lost[i].Operation, lost[i].Resource, orAllowLockout))
+		}
+	}
+}
+
+// neededRights lists what managing the claims takes. Each need has one or more ways to meet it.
+func neededRights(claims *state.Claims) [][]authz.Request {
+	var needs [][]authz.Request
+	need := func(resource state.Pattern, operations ...api.Operation) {
+		for _, op := range operations {
+			needs = append(needs, []authz.Request{{Operation: op, Resource: resource}})
+		}
+	}
+	need(state.TheCluster, api.OpAlter, api.OpDescribe)
+	if len(claims.Quotas) > 0 {
+		need(state.TheCluster, api.OpAlterConfigs, api.OpDescribeConfigs)
+	}
+	for _, c := range claims.Topics {
+		topic := state.TopicPattern(c.Want.Name)
+		switch {
+		case c.Owner.Standing == state.Protecting:
+		case c.Owner.Mode != api.Enforce:
+			need(topic, api.OpDescribeConfigs, api.OpDescribe)
+		case c.Owner.Standing == state.Deleting:
+			need(topic, api.OpDelete, api.OpDescribe)
+		default:
+			need(topic, api.OpAlterConfigs, api.OpAlter, api.OpDescribeConfigs, api.OpDescribe)
+			needs = append(needs, []authz.Request{{Operation: api.OpCreate, Resource: topic}, {Operation: api.OpCreate, Resource: state.TheCluster}})
+		}
+	}
+	return needs
+}

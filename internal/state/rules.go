@@ -1,0 +1,12 @@
+package state
+
+// Rules are what a KafkaCluster adds to the planning of all its resources. The zero value adds nothing.
+type Rules struct {
+	GateDataLoss, AllowLockout bool
+	// MaxRemovals is nil for no limit. RecentRemovals, made by earlier runs, count towards it.
+	MaxRemovals    *int32
+	RecentRemovals int
+	// Reassigns allows replication factor changes, at Throttle bytes per second, or unthrottled for 0.
+	Reassigns bool
+	Throttle  int64
+}

@@ -1,0 +1,23 @@
+package state
+
+import api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+
+// Self is who sluice is to the cluster.
+type Self struct {
+	// Principal is "" where that is not known.
+	Principal string
+	// Mechanism is "" unless it signs in with SCRAM.
+	Mechanism api.SCRAMMechanism
+}
+
+// Concerns reports whether ACLs in the scope may bear on what sluice itself may do.
+func (s Self) Concerns(scope ACLScope) bool {
+	t := scope.Resource.Type
+	return s.Principal != "" && (scope.Principal == s.Principal || scope.Principal == AnyPrincipal || scope.Principal == "") &&
+		(t == api.ResourceTopic || t == api.ResourceCluster || t == "")
+}
+
+// Scopes returns the scopes that hold all of sluice's own ACLs.
+func (s Self) Scopes() []ACLScope {
+	return []ACLScope{{Principal: s.Principal}, {Principal: AnyPrincipal}}
+}
