@@ -51,6 +51,7 @@ func (c *cluster) admit(ctx context.Context) []*entry {
 func (c *cluster) compile(ctx context.Context, e *entry) {
 	spec := c.spec()
 	e.owner = compile.NewOwner(e.object)
+	e.owner.Prefixes = validate.Prefixes(spec.Tenancy, e.owner.Namespace)
 	if e.terminating() {
 		e.owner.Standing = state.Deleting // which needs no schema's text
 	}
@@ -93,14 +94,21 @@ func (e *entry) tenure() int {
 func (c *cluster) settleClashes(living []*entry) {
 	spec, claims := c.spec(), claimsOf(living)
 	// Clashes depend on standing, so each is looked for as if it were not known yet.
-	before := make([]string, len(living))
+	before, leaving := make([]string, len(living)), state.Set[*state.Owner]{}
 	for i, e := range living {
+		if e.terminating() {
+			leaving.Add(e.owner)
+		}
 		before[i], e.duplicate = e.duplicate, ""
 		e.stand(spec)
 	}
 	duplicates := map[*state.Owner]string{}
 	for _, clash := range compile.Duplicates(claims) {
-		duplicates[clash.Second.Owner] = fmt.Sprintf("%s is already declared by %s, which is older: delete one of the two", clash.What, clash.First)
+		advice := "which is older: delete one of the two"
+		if leaving.Has(clash.First.Owner) {
+			advice = "which is being deleted: this resource takes over once that is gone; its conditions say what it waits for"
+		}
+		duplicates[clash.Second.Owner] = fmt.Sprintf("%s is already declared by %s, %s", clash.What, clash.First, advice)
 	}
 	for i, e := range living {
 		e.duplicate = before[i]

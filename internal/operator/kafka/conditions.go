@@ -107,7 +107,9 @@ func (b *batch) assess(e *entry, o *outcome, s statusEditor) {
 	if refused {
 		held = &refusal
 	} else if b.link == nil {
-		held = new(b.clusterFault())
+		if held = new(b.clusterFault()); b.object == nil {
+			held.message += ": create it, or make this resource again with the right clusterRef"
+		}
 	}
 	if held != nil {
 		o.summary = *held

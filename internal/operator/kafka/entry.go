@@ -31,6 +31,9 @@ type entry struct {
 	topicID         state.TopicID
 	appliedPassword *api.AppliedPassword
 
+	// underway describes the writes that a slow service has not answered yet.
+	underway []string
+
 	// said holds the events of the last pass, so that a lasting state is announced once.
 	said []notice
 }

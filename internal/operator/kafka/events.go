@@ -48,15 +48,20 @@ func (o *outcome) noteFindings() {
 }
 
 func (o *outcome) noteApplied() {
-	var applied []string
+	if len(o.applied) > 0 {
+		o.notices = append(o.notices, notice{corev1.EventTypeNormal, "Applied", andMore(o.applied, 3, "; "), true})
+	}
+}
+
+// described returns a line for each change with an outcome.
+func (o *outcome) described(with plan.Outcome) []string {
+	var lines []string
 	for _, result := range o.results {
-		if result.Outcome == plan.Succeeded {
-			applied = append(applied, describe(result.Change))
+		if result.Outcome == with {
+			lines = append(lines, describe(result.Change))
 		}
 	}
-	if len(applied) > 0 {
-		o.notices = append(o.notices, notice{corev1.EventTypeNormal, "Applied", andMore(applied, 3, "; "), true})
-	}
+	return lines
 }
 
 // andMore names the first n items, and counts the rest.

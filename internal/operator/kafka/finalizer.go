@@ -62,7 +62,7 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 			return true
 		}
 		return wait(stalled(reasonDeletionBlocked, fmt.Sprintf(
-			"%s; to finish the deletion without any clean-up, set the annotation %s: \"true\"", why, api.AnnotationForceFinalizerRemoval)))
+			"%s; the deletion goes on once it can be used again; to finish it without any clean-up, set the annotation %s: \"true\"", why, api.AnnotationForceFinalizerRemoval)))
 	}
 
 	cleanup := b.plan.Cleanups[e.owner]
@@ -73,8 +73,11 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 		}
 		return true
 	case cleanup.Verdict != plan.Run:
-		return wait(finding{severity: drifted, reason: reasonDeleteNotApproved, message: fmt.Sprintf(
-			"deleting from Kafka needs approval: set the annotation %s: \"true\"; or, %s", api.AnnotationAllowDelete, orKeep)})
+		message := fmt.Sprintf("deleting from Kafka needs approval: set the annotation %s: \"true\"; or, %s", api.AnnotationAllowDelete, orKeep)
+		if waiting := o.described(plan.Blocked); len(waiting) > 0 {
+			message += ". Waiting: " + andMore(waiting, 3, "; ")
+		}
+		return wait(finding{severity: drifted, reason: reasonDeleteNotApproved, message: message})
 	case cleanup.Spared != "":
 		o.warn(reasonCleanupSkipped, "Kafka was not touched: "+cleanup.Spared)
 		return true

@@ -26,6 +26,7 @@ const (
 	reasonForeignSecret         = "ForeignSecret"
 	reasonReferenceUnresolved   = "ReferenceUnresolved"
 	reasonClusterNotFound       = "ClusterNotFound"
+	reasonIgnored               = "Ignored"
 	reasonClusterNotReady       = "ClusterNotReady"
 	reasonCredentialsUnreadable = "CredentialsUnreadable"
 )
@@ -115,7 +116,7 @@ func findingOfUnknown(u plan.Unknown) finding {
 	f := failing(reasonUnreadable, fmt.Sprintf("cannot read %s: %v", u.Target, u.Err))
 	switch {
 	case errors.Is(u.Err, errPending):
-		f = pending(reasonProgressing, "reading "+u.Target)
+		f = pending(reasonProgressing, u.Target+": "+errPending.Error())
 		f.awaited = true
 	case !u.Fails():
 		f.severity = tolerated
@@ -130,13 +131,13 @@ func findingOfResult(result plan.Result, owner *state.Owner) finding {
 	case owner.Mode == api.ObserveOnly:
 		return finding{severity: tolerated, reason: reasonDriftDetected, message: "mode ObserveOnly only reports: " + what}
 	case owner.Mode != api.Enforce:
-		return finding{severity: drifted, reason: reasonDriftDetected, message: "mode DetectOnly only reports: " + what}
+		return finding{severity: drifted, reason: reasonDriftDetected, message: "mode DetectOnly only reports: " + what +
+			"; correct Kafka or the spec, or set spec.reconciliation.mode: Enforce"}
 	}
 	reason := string(result.Outcome)
 	switch result.Outcome {
 	case plan.PruneDisabled:
-		why := cmp.Or(result.Message, "no longer declared, and kept: to remove it, set spec.prune: true")
-		return finding{severity: tolerated, reason: reason, message: what + ": " + why}
+		return finding{severity: tolerated, reason: reason, message: what + ": not declared, and kept: " + whyNotPruned(result, owner)}
 	case plan.Blocked:
 		why := cmp.Or(result.Message, fmt.Sprintf("needs approval, because %s: set the annotation %s: \"true\"", result.Change.Risk().Reason, api.AnnotationAllowDestructive))
 		return finding{severity: drifted, reason: reason, message: what + ": " + why}
@@ -145,6 +146,18 @@ func findingOfResult(result plan.Result, owner *state.Owner) finding {
 	default:
 		return failing(reason, what+": "+result.Message)
 	}
+}
+
+// whyNotPruned tells one of the covering resources who stands in the way.
+func whyNotPruned(result plan.Result, owner *state.Owner) string {
+	const rule = "; every resource that covers it must be valid, in mode Enforce, and have spec.prune: true"
+	switch {
+	case result.Message != "":
+		return result.Message + rule
+	case owner.Consent.Opens(state.Prune):
+		return result.Owner().String() + " covers it too, and does not consent to pruning" + rule
+	}
+	return "to remove it, set spec.prune: true"
 }
 
 // describe gives a change in one line.

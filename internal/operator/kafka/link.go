@@ -25,7 +25,7 @@ type link struct {
 
 	// registry and mds are nil where the cluster has none.
 	kafka, registry, mds *probe
-	// remotes read the registry and MDS without holding up a pass.
+	// remotes reach the registry and MDS without holding up a pass.
 	remotes []*unhurried
 	// kafkaErr is the state of Kafka in this pass: nil, errPending or why it is down.
 	kafkaErr error
@@ -36,7 +36,13 @@ type link struct {
 // relink builds, replaces or drops the clients, as the KafkaCluster and its credentials now allow.
 func (c *cluster) relink(ctx context.Context) error {
 	if c.object == nil {
-		c.unlink(pending(reasonClusterNotFound, fmt.Sprintf("KafkaCluster %s does not exist: create it, or recreate this resource with the right clusterRef", c.key)))
+		c.unlink(pending(reasonClusterNotFound, fmt.Sprintf("KafkaCluster %s does not exist", c.key)))
+		return nil
+	}
+	// Whoever may write a KafkaCluster elsewhere must not choose where the operator connects to.
+	if home := c.Resolver.ClusterNamespace; home != "" && home != c.key.Namespace {
+		c.unlink(stalled(reasonIgnored, fmt.Sprintf(
+			"the operator runs with --cluster-namespace=%s and uses no KafkaCluster elsewhere: move this one there, or delete it", home)))
 		return nil
 	}
 	if problems := validate.Cluster(c.object).Of(diag.Error); len(problems) > 0 {
@@ -94,15 +100,16 @@ func (c *cluster) newLink(ctx context.Context, services *connect.Services, finge
 		_, err := services.Kafka.Connect(ctx)
 		return err
 	})
+	subjects := &unhurried{ctx: ctx, wake: c.wake, observer: services.Observer, part: subjectsPart}
+	bindings := &unhurried{ctx: ctx, wake: c.wake, observer: services.Observer, part: bindingsPart}
+	l.remotes = []*unhurried{subjects, bindings}
 	if services.Registry != nil {
 		l.registry = newProbe(ctx, c.wake, services.Registry.Ping)
+		l.Engine.Registry = unhurriedRegistry{subjects, l.Engine.Registry}
 	}
 	if services.MDS != nil {
 		l.mds = newProbe(ctx, c.wake, services.MDS.Ping)
-	}
-	l.remotes = []*unhurried{
-		{ctx: ctx, wake: c.wake, observer: services.Observer, part: subjectsPart},
-		{ctx: ctx, wake: c.wake, observer: services.Observer, part: bindingsPart},
+		l.Engine.MDS = unhurriedMDS{bindings, l.Engine.MDS}
 	}
 	return l
 }

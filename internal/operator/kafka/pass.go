@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
@@ -78,6 +79,8 @@ type outcome struct {
 	results  []plan.Result
 	unknowns []plan.Unknown
 	warnings []string
+	// applied describes what was changed for the resource.
+	applied []string
 	// held says why the resource, though valid, could not be served in this pass.
 	held *finding
 	// password is the one that this pass may write.
@@ -121,13 +124,21 @@ func (b *batch) prepare(ctx context.Context, e *entry, o *outcome) {
 
 func (b *batch) converge(ctx context.Context) {
 	b.makePlan(ctx)
-	if slices.ContainsFunc(b.plan.Steps, func(s *plan.Step) bool { return s.Verdict == plan.Run && s.Change.Gate() != state.Ungated }) {
-		b.confirm(ctx)
+	// The kinds are listed one by one, so a listing that brings news may have caught a grant between two resources.
+	for range maxListings {
+		if !slices.ContainsFunc(b.plan.Steps, runsGated) || !b.confirm(ctx) {
+			break
+		}
 	}
 	results := b.link.Engine.Apply(ctx, b.plan)
 	b.distribute(results)
 	b.observeWritten(ctx)
 }
+
+// maxListings keeps a stream of edits from holding up a pass for good.
+const maxListings = 3
+
+func runsGated(s *plan.Step) bool { return s.Verdict == plan.Run && s.Change.Gate() != state.Ungated }
 
 func (b *batch) makePlan(ctx context.Context) {
 	claims := claimsOf(b.living)
@@ -137,7 +148,7 @@ func (b *batch) makePlan(ctx context.Context) {
 
 // confirm checks the plan against the API server itself: the cache may lack
 // the very resource that still declares what is about to be removed.
-func (b *batch) confirm(ctx context.Context) {
+func (b *batch) confirm(ctx context.Context) (replanned bool) {
 	listing, cancel := context.WithTimeout(ctx, b.Timeout)
 	defer cancel()
 	view, err := b.Resolver.Live(listing, b.live, b.key)
@@ -149,7 +160,9 @@ func (b *batch) confirm(ctx context.Context) {
 	case b.takeResources(view, false):
 		b.gather(ctx)
 		b.makePlan(ctx)
+		return true
 	}
+	return false
 }
 
 // distribute hands each resource its share of the plan.
@@ -178,6 +191,13 @@ func (b *batch) distribute(results plan.Results) {
 	for _, w := range b.plan.Warnings {
 		if o := byName[w.Resource]; o != nil {
 			o.warnings = append(o.warnings, w.Message)
+		}
+	}
+	for _, e := range b.entries {
+		o := b.outcomes[e]
+		// A report-only resource also sees the shared objects that others have applied.
+		if o.followWrites(e); e.owner.Mode == api.Enforce {
+			o.applied = append(o.applied, o.described(plan.Succeeded)...)
 		}
 	}
 }

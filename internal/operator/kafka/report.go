@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
-	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
@@ -76,7 +75,7 @@ func (b *batch) settle(ctx context.Context, e *entry, o *outcome, refresh bool) 
 		err = b.releaseFinalizer(ctx, e)
 	} else {
 		b.fillObserved(e, next)
-		if slices.ContainsFunc(o.results, func(r plan.Result) bool { return r.Outcome == plan.Succeeded }) {
+		if len(o.applied) > 0 {
 			status.LastAppliedTime = new(metav1.Now())
 		}
 		err = b.writeStatus(ctx, e, next, refresh)

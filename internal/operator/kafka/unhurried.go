@@ -43,7 +43,7 @@ var (
 		func(s *state.Snapshot) *state.Readings[state.BindingScope, []state.Binding] { return &s.Bindings })
 )
 
-// unhurried reads one service in the background. If that takes longer than grace, the
+// unhurried reads and writes one service in the background. If that takes longer than grace, the
 // pass goes on with errPending for its objects, and the pass that the answer wakes gets it.
 type unhurried struct {
 	ctx      context.Context
@@ -54,6 +54,9 @@ type unhurried struct {
 	reading *reading
 	// slow is set if the last read missed its pass, so that the next is not waited for.
 	slow bool
+
+	writing *writing
+	late    []lateFailure
 }
 
 type reading struct {
@@ -65,9 +68,11 @@ type reading struct {
 	used  bool
 }
 
-func (r *reading) finished() bool {
+func (r *reading) finished() bool { return closed(r.done) }
+
+func closed(done <-chan struct{}) bool {
 	select {
-	case <-r.done:
+	case <-done:
 		return true
 	default:
 		return false
@@ -78,6 +83,10 @@ func (r *reading) finished() bool {
 func (u *unhurried) Read(ctx context.Context, q *state.Query, into *state.Snapshot) {
 	own := u.part.query(q)
 	if own == nil {
+		return
+	}
+	if u.busy() {
+		u.part.fail(own, into, errPending)
 		return
 	}
 	if r := u.reading; r == nil || r.finished() && !reflect.DeepEqual(r.query, own) {
@@ -113,6 +122,8 @@ func (u *unhurried) start(ctx context.Context, q *state.Query) {
 // endPass drops an answer that has served its pass, or that nobody waits for any more.
 func (u *unhurried) endPass(passBegan time.Time) {
 	if r := u.reading; r != nil && r.finished() && (r.used || r.ended.Before(passBegan)) {
-		u.reading = nil
+		if u.reading = nil; r.used {
+			u.late = nil
+		}
 	}
 }
