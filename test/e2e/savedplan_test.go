@@ -117,3 +117,21 @@ func TestRequiredApprovalsCountFlagsOnlyBesideASavedPlan(t *testing.T) {
 	f.applySaved(allGates...).want(exitOK, each("Succeeded", changes[2], changes[4])...)
 	f.wantEachWriteMade()
 }
+
+func TestASavedPlanDeletesOnlyTheTopicThatWasReviewed(t *testing.T) {
+	f := newFixture(t)
+	f.configure("safety: {approvals: Required}")
+	f.givenTopic("~old", live{})
+	f.givenACLs("Allow User:~app Write topic:literal:~old")
+	f.declare(topic("~old", "ensure: Absent, access: {producers: [{principal: User:~app, operations: [Write]}]}"))
+	f.apply("--allow-delete").wantExit(exitBlocked).wantNoWrites()
+	f.diff("--out", savedPlan).wantExit(exitOK)
+
+	f.admin.DeleteTopic(f.expand("~old"))
+	f.givenTopic("~old", live{})
+	f.applySaved("--allow-delete").wantRefused("DeleteTopic ~old is not in the saved plan")
+
+	f.diff("--out", savedPlan).wantExit(exitOK)
+	f.applySaved("--allow-delete").want(exitOK, "Succeeded DeleteTopic ~old", "Succeeded DeleteAcl Allow User:~app Write on topic ~old")
+	f.wantTopics()
+}
