@@ -1,0 +1,82 @@
+package source
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sluice-gitops/sluice/internal/source/parse"
+	"github.com/sluice-gitops/sluice/internal/source/tree"
+)
+
+// parser parses a source's files. It remembers those of the last revision, and no others.
+type parser struct {
+	mutex sync.Mutex
+	last  map[fileKey]*parsed
+}
+
+type fileKey struct{ path, hash string }
+
+type parsed struct {
+	objects []Object
+	size    int
+	err     error
+}
+
+func (p *parser) parse(ctx context.Context, files []tree.Entry, options parse.Options) ([]Object, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	tooLarge := tree.TooLarge("the sum of the manifests", tree.MaxManifestBytes)
+	written := 0
+	for _, file := range files {
+		if written += len(file.Data); written > tree.MaxManifestBytes {
+			return nil, tooLarge
+		}
+	}
+
+	var expanded atomic.Int64
+	spend := func(file *parsed) error {
+		if expanded.Add(int64(file.size)) > tree.MaxManifestBytes {
+			return tooLarge
+		}
+		return nil
+	}
+	results := make([]*parsed, len(files))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		if results[i] = p.last[fileKey{file.Path, file.Hash}]; results[i] != nil {
+			expanded.Add(int64(results[i].size))
+			continue
+		}
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			result := &parsed{err: file.CheckSize()}
+			if results[i] = result; result.err == nil {
+				result.objects, result.size, result.err = parse.File(file.Path, file.Data, options)
+			}
+			return spend(result)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if expanded.Load() > tree.MaxManifestBytes {
+		return nil, tooLarge
+	}
+
+	p.last = make(map[fileKey]*parsed, len(files))
+	objects := make([]Object, 0, len(files))
+	var faults tree.Faults
+	for i, file := range files {
+		p.last[fileKey{file.Path, file.Hash}] = results[i]
+		objects = append(objects, results[i].objects...)
+		faults.Add(file.Path, results[i].err)
+	}
+	return objects, faults.Err()
+}
