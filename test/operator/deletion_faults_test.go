@@ -37,11 +37,11 @@ func refuseRemovals(f *fixture) (restore func()) {
 }
 
 func TestAFailedCleanupIsRetriedOrGivenUpByKind(t *testing.T) {
-	for name, breakKafka := range map[string]func(*fixture) func(){
-		"down":     func(f *fixture) func() { return f.cutOff(proxy.Drop()) },
-		"refusing": refuseRemovals,
+	for cause, breakKafka := range map[string]func(*fixture) func(){
+		"cannot connect":  func(f *fixture) func() { return f.cutOff(proxy.Drop()) },
+		"lacks the right": refuseRemovals,
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(cause, func(t *testing.T) {
 			e := newEstate(t, "--timeout=5s")
 			e.topic, e.policy = doomed(e.topic), e.policy.marked(api.AnnotationAllowDelete)
 			e.converge(mapped(e.all(), func(m manifest) manifest { return m.marked(api.AnnotationForceFinalizerRemoval) })...)
@@ -56,6 +56,7 @@ func TestAFailedCleanupIsRetriedOrGivenUpByKind(t *testing.T) {
 				e.waitEvent(*m, "Warning "+reason, "Orphan")
 				wantSame(t, "finalizers", e.waitFor(*m, "Ready=False/"+reason, "Orphan").Finalizers, []string{api.Finalizer})
 			}
+			e.waitFor(e.topic, "Ready=False", cause)
 			e.wantKafka(wholeEstate...)
 
 			e.patch(e.policy, toOrphan)

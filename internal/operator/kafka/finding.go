@@ -85,7 +85,9 @@ func worst(findings []finding) finding {
 	}
 	w, retry := findings[0], false
 	for _, f := range findings {
-		if retry = retry || f.retry; f.severity > w.severity {
+		// A skip only follows from another finding, which has the cause.
+		explains := f.severity == w.severity && w.reason == string(plan.Skipped) && f.reason != w.reason
+		if retry = retry || f.retry; f.severity > w.severity || explains {
 			w = f
 		}
 	}
