@@ -12,7 +12,7 @@ imagePullSecrets: []
 replicas: 1
 
 # --controllers
-controllers: [kafka]
+controllers: [kafka, approval]
 # --cluster-namespace: where every clusterRef resolves. Default: each resource's own namespace.
 clusterNamespace: ""
 # --resync-interval: how often Kafka is checked for drift.
@@ -24,6 +24,21 @@ timeout: 30s
 # --log-level: error, warn, info or debug.
 logLevel: info
 extraArgs: []
+
+approvals:
+  # --operation-kinds: what Recommendations may create besides KafkaOpsRequests. The operator gets the right to
+  # create these, on behalf of whoever may create a Recommendation.
+  # - {group: ops.kubedb.com, kind: ElasticsearchOpsRequest, resource: elasticsearchopsrequests}
+  extraOperationKinds: []
+  # Targets besides sluice's own whose labels a policy's selector needs. The operator gets the right to read them.
+  # - {group: kubedb.com, resource: elasticsearches}
+  extraTargetKinds: []
+  # --before-deadline-duration: this close to its deadline, a Recommendation no longer waits for others.
+  beforeDeadlineDuration: 0s
+  # --retry-backoff: the wait after the first failed attempt. It doubles with each further one.
+  retryBackoff: 10s
+  # Refuse decisions under another's name, and reviewers' edits of what the controller records.
+  admissionPolicy: true
 
 leaderElection:
   # --leader-elect
@@ -48,6 +63,8 @@ metrics:
   prometheusRule:
     enabled: false
     labels: {}
+    # Alert when a proposal has waited this long for a decision.
+    proposalAgeHours: 24
 
 webhook:
   # --enable-webhooks: refuse duplicates, tenancy breaches and ACL conflicts at admission.

@@ -7,10 +7,14 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 
 	"github.com/sluice-gitops/sluice/internal/suggest"
@@ -23,6 +27,9 @@ type options struct {
 	resync, timeout  time.Duration
 	workers          int
 	logLevel         string
+
+	operationKinds               []string
+	beforeDeadline, retryBackoff time.Duration
 
 	metricsAddress, probeAddress string
 	metricsSecure                bool
@@ -57,11 +64,14 @@ func Command() *cobra.Command {
 		},
 	}
 	f := cmd.Flags()
-	f.StringSliceVar(&o.controllers, "controllers", []string{"kafka"}, "the controllers to run: "+suggest.Either(controllerNames()))
+	f.StringSliceVar(&o.controllers, "controllers", []string{"kafka", "approval"}, "the controllers to run: "+suggest.Either(controllerNames()))
 	f.StringVar(&o.clusterNamespace, "cluster-namespace", "", "the namespace where every clusterRef resolves (default: each resource's own)")
 	f.DurationVar(&o.resync, "resync-interval", 5*time.Minute, "how often everything is compared with Kafka")
 	f.DurationVar(&o.timeout, "timeout", 30*time.Second, "how long a server may stay silent, or take to show a write")
 	f.IntVar(&o.workers, "max-concurrent-reconciles", 8, "how many Kafka clusters are served at once")
+	f.StringSliceVar(&o.operationKinds, "operation-kinds", []string{"KafkaOpsRequest.ops.sluice.dev"}, "the kinds that Recommendations may create, as Kind.group or group/Kind")
+	f.DurationVar(&o.beforeDeadline, "before-deadline-duration", 0, "how long before its deadline a Recommendation stops waiting for others")
+	f.DurationVar(&o.retryBackoff, "retry-backoff", 10*time.Second, "the wait after a Recommendation's first failed attempt; it doubles with each further one")
 	f.StringVar(&o.logLevel, "log-level", "info", "error, warn, info or debug")
 	f.StringVar(&o.metricsAddress, "metrics-bind-address", ":8080", "where to serve metrics; 0 for nowhere")
 	f.BoolVar(&o.metricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers that Kubernetes authorises")
@@ -95,6 +105,29 @@ func (o options) check() error {
 		return errors.New("--timeout: write at least 100ms")
 	case o.workers < 1:
 		return errors.New("--max-concurrent-reconciles: write at least 1")
+	case o.beforeDeadline < 0:
+		return errors.New("--before-deadline-duration: write 0 or more")
+	case o.retryBackoff < 0 || o.retryBackoff > 24*time.Hour:
+		return errors.New("--retry-backoff: write from 0 to 24h")
 	}
-	return nil
+	_, err := parseKinds(o.operationKinds)
+	return err
+}
+
+var kindName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
+
+func parseKinds(texts []string) ([]schema.GroupKind, error) {
+	var kinds []schema.GroupKind
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		kind := schema.ParseGroupKind(text)
+		if group, name, ok := strings.Cut(text, "/"); ok {
+			kind = schema.GroupKind{Group: group, Kind: name}
+		}
+		if !kindName.MatchString(kind.Kind) || kind.Group != "" && len(validation.IsDNS1123Subdomain(kind.Group)) > 0 {
+			return nil, fmt.Errorf("--operation-kinds: %q is no kind; write Kind.group or group/Kind, as in KafkaOpsRequest.ops.sluice.dev", text)
+		}
+		kinds = append(kinds, kind)
+	}
+	return kinds, nil
 }

@@ -27,6 +27,9 @@ import (
 	ctrlwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
+	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/operator/approval"
 	"github.com/sluice-gitops/sluice/internal/operator/kafka"
 	"github.com/sluice-gitops/sluice/internal/operator/resources"
 	"github.com/sluice-gitops/sluice/internal/operator/webhook"
@@ -35,7 +38,8 @@ import (
 
 // controllers sets up each controller that --controllers can name.
 var controllers = map[string]func(context.Context, manager.Manager, options, *slog.Logger) error{
-	"kafka": setupKafka,
+	"kafka":    setupKafka,
+	"approval": setupApproval,
 }
 
 func run(ctx context.Context, o options, log *slog.Logger) error {
@@ -66,7 +70,8 @@ func newManager(o options) (manager.Manager, error) {
 		return nil, fmt.Errorf("no Kubernetes cluster to work in; outside a pod, pass --kubeconfig or set KUBECONFIG: %w", err)
 	}
 	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), coordinationv1.AddToScheme(scheme), api.AddToScheme(scheme)); err != nil {
+	kinds := runtime.NewSchemeBuilder(corev1.AddToScheme, coordinationv1.AddToScheme, api.AddToScheme, supervisor.AddToScheme, ops.AddToScheme)
+	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
 	metrics := metricsserver.Options{BindAddress: o.metricsAddress, SecureServing: o.metricsSecure}
@@ -121,6 +126,16 @@ func setupKafka(ctx context.Context, mgr manager.Manager, o options, log *slog.L
 		}
 	}
 	return kafka.Setup(mgr, kafka.Options{Resolver: resolver, Resync: o.resync, Workers: o.workers, Timeout: o.timeout, Log: log})
+}
+
+func setupApproval(ctx context.Context, mgr manager.Manager, o options, log *slog.Logger) error {
+	kinds, err := parseKinds(o.operationKinds)
+	if err != nil {
+		return err
+	}
+	return approval.Setup(ctx, mgr, approval.Options{
+		OperationKinds: kinds, BeforeDeadline: o.beforeDeadline, Backoff: o.retryBackoff, Recheck: o.resync, Webhook: o.webhooks, Log: log,
+	})
 }
 
 // atLeast drops records below a level.

@@ -37,7 +37,7 @@ func TestTheChartIsAccepted(t *testing.T) {
 		want, wantNot []string
 	}{
 		"defaults": {
-			want:    []string{"--controllers=kafka", "--leader-elect=true", `"readOnlyRootFilesystem":true`, "/readyz", `"helm.sh/resource-policy":"keep"`},
+			want:    []string{"--controllers=kafka,approval", "ValidatingAdmissionPolicyBinding", "--leader-elect=true", `"readOnlyRootFilesystem":true`, "/readyz", `"helm.sh/resource-policy":"keep"`},
 			wantNot: []string{"webhook", "tokenreviews", "monitoring.coreos.com", "aggregate-to"},
 		},
 		"everything": {
@@ -46,6 +46,7 @@ func TestTheChartIsAccepted(t *testing.T) {
 				"--cluster-namespace=kafka", "--resync-interval=1m30s", "--max-concurrent-reconciles=3", "--timeout=5s", "--log-level=debug",
 				"--metrics-secure=true", "--metrics-bind-address=:8443", "--leader-election-namespace=default", "--webhook-bind-address=:10250",
 				"tokenreviews", "subjectaccessreviews", `"honorLabels":true`, "SluiceTopicDrift", "inject-ca-from", `"selfSigned"`, "@sha256:", "aggregate-to-edit",
+				"--operation-kinds=ops.sluice.dev/KafkaOpsRequest,ops.example.com/Restart", `"restarts"`, `"databases"`, "SluiceProposalWaiting",
 			},
 			wantNot: []string{"DELETE"},
 		},
@@ -55,9 +56,9 @@ func TestTheChartIsAccepted(t *testing.T) {
 			wantNot: []string{"cert-manager"},
 		},
 		"least": {
-			args:    []string{"--set", "metrics.port=0,health.port=0,leaderElection.enabled=false,crds.install=false"},
+			args:    []string{"--set", "controllers={kafka},metrics.port=0,health.port=0,leaderElection.enabled=false,crds.install=false"},
 			want:    []string{"--metrics-bind-address=0", "--health-probe-bind-address=0", "Recreate"},
-			wantNot: []string{"leases", "Probe", `"Service"`, "CustomResourceDefinition"},
+			wantNot: []string{"leases", "Probe", `"Service"`, "CustomResourceDefinition", "ValidatingAdmissionPolicy", "--operation-kinds"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -116,7 +117,9 @@ func TestThePackageHoldsTheCRDs(t *testing.T) {
 	c.Helm(t, "lint", "--strict", kube.Chart)
 	c.Helm(t, "package", kube.Chart, "--version", "1.0.0", "--destination", dir)
 	out := c.Helm(t, "template", filepath.Join(dir, "sluice-1.0.0.tgz"))
-	if got := strings.Count(out, "\nkind: CustomResourceDefinition\n"); got != len(specs) {
-		t.Errorf("got %d CRDs, want %d", got, len(specs))
+	crds, err := os.ReadDir(filepath.Join(kube.Root(), "deploy", "crds"))
+	must(t, err)
+	if got := strings.Count(out, "\nkind: CustomResourceDefinition\n"); got != len(crds) {
+		t.Errorf("got %d CRDs, want %d", got, len(crds))
 	}
 }

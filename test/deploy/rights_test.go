@@ -18,6 +18,8 @@ const (
 	read      = "get list watch"
 	resources = "kafkatopics kafkaaccesspolicies kafkaquotas kafkausers kafkarolebindings"
 	allKinds  = resources + " kafkaclusters"
+	windows   = "maintenancewindows clustermaintenancewindows"
+	approvals = "recommendations approvalpolicies kafkaopsrequests " + windows
 )
 
 // may returns each verb on each resource.
@@ -64,15 +66,17 @@ func wantRights(t *testing.T, kubeconfig, namespace string, parts ...sets.Set[st
 func TestTheOperatorsRights(t *testing.T) {
 	c := kube.Shared(t)
 	operator := c.AccountKubeconfig(t, kube.OperatorNamespace, kube.OperatorAccount)
-	everywhere := may(read, allKinds+" secrets configmaps").
-		Union(may("patch", resources+" "+strings.ReplaceAll(allKinds+" ", " ", "/status "))).
+	everywhere := may(read, allKinds+" secrets configmaps "+approvals).
+		Union(may("patch", resources+" "+windows+" "+strings.ReplaceAll(allKinds+" "+approvals+" ", " ", "/status "))).
+		Union(may("create delete control", "recommendations")).
+		Union(may("create patch", "kafkaopsrequests")).
 		Union(may("create update", "secrets")).
 		Union(may("create patch", "events"))
 	wantRights(t, operator, "default", everywhere)
 	wantRights(t, operator, kube.OperatorNamespace, everywhere, may("create", "leases"), may("get update", "leases:sluice-operator"))
 }
 
-func TestAuthorsAndViewers(t *testing.T) {
+func TestAuthorsViewersAndReviewers(t *testing.T) {
 	c := kube.Shared(t)
 	namespace := c.Namespace(t)
 	bind := func(role string) string {
@@ -80,8 +84,9 @@ func TestAuthorsAndViewers(t *testing.T) {
 		return c.UserKubeconfig(t, "someone", role+"s")
 	}
 	author, viewer := bind("sluice-author"), bind("sluice-viewer")
-	wantRights(t, author, namespace, may(read, allKinds), may("create update patch delete", resources))
-	wantRights(t, viewer, namespace, may(read, allKinds))
+	wantRights(t, author, namespace, may(read, allKinds+" "+approvals), may("create update patch delete", resources))
+	wantRights(t, viewer, namespace, may(read, allKinds+" "+approvals))
+	wantRights(t, bind("sluice-reviewer"), namespace, may(read, resources+" "+approvals), may("get patch update", "recommendations/status"))
 	wantRights(t, author, "default")
 
 	apply := []string{"apply", "-f", "-"}

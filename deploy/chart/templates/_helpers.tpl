@@ -35,6 +35,16 @@ namespace: {{ (first .).Release.Namespace | quote }}
 kafkatopics, kafkaaccesspolicies, kafkaquotas, kafkausers, kafkarolebindings
 {{- end }}
 
+{{/* The rules for reading proposals, their operations, policies and windows. */}}
+{{- define "sluice.readApprovals" -}}
+- apiGroups: [supervisor.appscode.com]
+  resources: [recommendations, approvalpolicies, maintenancewindows, clustermaintenancewindows]
+  verbs: [get, list, watch]
+- apiGroups: [ops.sluice.dev]
+  resources: [kafkaopsrequests]
+  verbs: [get, list, watch]
+{{- end }}
+
 {{- define "sluice.leaseNamespace" -}}
 {{ .Values.leaderElection.namespace | default .Release.Namespace }}
 {{- end }}
@@ -42,4 +52,26 @@ kafkatopics, kafkaaccesspolicies, kafkaquotas, kafkausers, kafkarolebindings
 {{/* A bind address for a port, where 0 means off. */}}
 {{- define "sluice.address" -}}
 {{ if . }}:{{ int . }}{{ else }}0{{ end }}
+{{- end }}
+
+{{/* What the webhooks have in common. Takes the root and the path. */}}
+{{- define "sluice.webhook" -}}
+{{- $root := first . -}}
+{{- $webhook := $root.Values.webhook -}}
+admissionReviewVersions: [v1]
+sideEffects: None
+failurePolicy: {{ $webhook.failurePolicy }}
+timeoutSeconds: {{ $webhook.timeoutSeconds }}
+clientConfig:
+  service:
+    namespace: {{ quote $root.Release.Namespace }}
+    name: {{ $root.Release.Name }}-webhook
+    path: {{ last . }}
+  {{- if $webhook.existingSecret }}
+  caBundle: {{ b64enc $webhook.caBundle }}
+  {{- end }}
+{{- with $webhook.namespaceSelector }}
+namespaceSelector:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
 {{- end }}

@@ -54,4 +54,21 @@ spec:
           annotations:
             summary: A {{ "{{ $labels.kind }}" }} cannot be applied as written ({{ "{{ $labels.reason }}" }}).
             description: Run kubectl get sluice -A -o wide.
+        {{- if has "approval" .Values.controllers }}
+        {{- $hours := int .Values.metrics.prometheusRule.proposalAgeHours }}
+        {{- $list := "Run kubectl get recommendations -n {{ $labels.namespace }} -o wide." }}
+        - alert: SluiceProposalWaiting
+          expr: max by (namespace) (sluice_recommendation_oldest_waiting_seconds{state="approval"}) > {{ $hours }} * 3600
+          labels: {severity: warning}
+          annotations:
+            summary: A proposal in {{ "{{ $labels.namespace }}" }} has waited over {{ $hours }} hours for a decision.
+            description: {{ $list }}
+        - alert: SluiceProposalStalled
+          expr: max by (namespace) (sluice_recommendations_waiting{state="stalled"}) > 0
+          for: 30m
+          labels: {severity: warning}
+          annotations:
+            summary: A proposal in {{ "{{ $labels.namespace }}" }} is invalid or has no usable window.
+            description: {{ $list }}
+        {{- end }}
 {{- end }}

@@ -56,6 +56,13 @@ spec:
             {{- with .Values.clusterNamespace }}
             - --cluster-namespace={{ . }}
             {{- end }}
+            {{- if has "approval" .Values.controllers }}
+            {{- with .Values.approvals }}
+            - --operation-kinds=ops.sluice.dev/KafkaOpsRequest{{ range .extraOperationKinds }},{{ .group }}/{{ .kind }}{{ end }}
+            - --before-deadline-duration={{ .beforeDeadlineDuration }}
+            - --retry-backoff={{ .retryBackoff }}
+            {{- end }}
+            {{- end }}
             {{- if .Values.webhook.enabled }}
             - --enable-webhooks=true
             - --webhook-bind-address={{ include "sluice.address" .Values.webhook.port }}

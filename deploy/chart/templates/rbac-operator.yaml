@@ -33,6 +33,37 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  {{- if has "approval" .Values.controllers }}
+  {{- include "sluice.readApprovals" . | nindent 2 }}
+  # Proposals for Kafka. The admission policy asks for the verb control.
+  - apiGroups: [supervisor.appscode.com]
+    resources: [recommendations]
+    verbs: [create, delete, control]
+  - apiGroups: [supervisor.appscode.com]
+    resources: [recommendations/status, approvalpolicies/status, maintenancewindows/status, clustermaintenancewindows/status]
+    verbs: [patch]
+  # For the default annotations.
+  - apiGroups: [supervisor.appscode.com]
+    resources: [maintenancewindows, clustermaintenancewindows]
+    verbs: [patch]
+  # Operations; patch is for their finalizer.
+  - apiGroups: [ops.sluice.dev]
+    resources: [kafkaopsrequests]
+    verbs: [create, patch]
+  - apiGroups: [ops.sluice.dev]
+    resources: [kafkaopsrequests/status]
+    verbs: [patch]
+  {{- range .Values.approvals.extraOperationKinds }}
+  - apiGroups: [{{ quote .group }}]
+    resources: [{{ quote .resource }}]
+    verbs: [get, list, watch, create, patch]
+  {{- end }}
+  {{- range .Values.approvals.extraTargetKinds }}
+  - apiGroups: [{{ quote .group }}]
+    resources: [{{ quote .resource }}]
+    verbs: [get]
+  {{- end }}
+  {{- end }}
   {{- if and .Values.metrics.port .Values.metrics.secure }}
   # To check who asks for metrics.
   - apiGroups: [authentication.k8s.io]

@@ -1,4 +1,5 @@
 # An author writes no KafkaCluster, which holds the tenancy rules, and no status, which says what a deletion may remove.
+# Nor anything that approves.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -13,6 +14,7 @@ rules:
   - apiGroups: [gitops.monedula.dev]
     resources: [kafkaclusters]
     verbs: [get, list, watch]
+  {{- include "sluice.readApprovals" . | nindent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -24,4 +26,29 @@ metadata:
 rules:
   - apiGroups: [gitops.monedula.dev]
     resources: [kafkaclusters, {{ include "sluice.resources" . }}]
+    verbs: [get, list, watch]
+  {{- include "sluice.readApprovals" . | nindent 2 }}
+---
+# A reviewer decides, and changes neither what is proposed nor any policy or window.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "sluice.clusterMetadata" (list . "reviewer") | nindent 2 }}
+rules:
+  - apiGroups: [gitops.monedula.dev]
+    resources: [{{ include "sluice.resources" . }}]
+    verbs: [get, list, watch]
+  {{- include "sluice.readApprovals" . | nindent 2 }}
+  - apiGroups: [supervisor.appscode.com]
+    resources: [recommendations/status]
+    verbs: [get, patch, update]
+---
+# A RoleBinding grants nothing cluster-wide, so this one is for a ClusterRoleBinding beside it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "sluice.clusterMetadata" (list . "window-viewer") | nindent 2 }}
+rules:
+  - apiGroups: [supervisor.appscode.com]
+    resources: [clustermaintenancewindows]
     verbs: [get, list, watch]

@@ -26,23 +26,14 @@ metadata:
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}
   {{- end }}
 webhooks:
+  {{- range $controller := .Values.controllers }}
+  {{- if eq $controller "kafka" }}
   - name: validate.gitops.monedula.dev
-    admissionReviewVersions: [v1]
-    sideEffects: None
-    failurePolicy: {{ .Values.webhook.failurePolicy }}
-    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
-    clientConfig:
-      service:
-        namespace: {{ quote .Release.Namespace }}
-        name: {{ $name }}
-        path: /validate
-      {{- if $own }}
-      caBundle: {{ b64enc .Values.webhook.caBundle }}
-      {{- end }}
+    {{- include "sluice.webhook" (list $ "/validate") | nindent 4 }}
     rules:
       - apiGroups: [gitops.monedula.dev]
         apiVersions: [v1alpha1]
-        resources: [kafkaclusters, {{ include "sluice.resources" . }}]
+        resources: [kafkaclusters, {{ include "sluice.resources" $ }}]
         operations: [CREATE, UPDATE]
         scope: Namespaced
     # Finalizers, annotations and a deletion's policy must stay editable while no replica answers.
@@ -51,10 +42,19 @@ webhooks:
         expression: "!has(object.metadata.deletionTimestamp)"
       - name: spec-changes
         expression: oldObject == null || object.spec != oldObject.spec
-    {{- with .Values.webhook.namespaceSelector }}
-    namespaceSelector:
-      {{- toYaml . | nindent 6 }}
-    {{- end }}
+  {{- else if eq $controller "approval" }}
+  - name: validate.supervisor.appscode.com
+    {{- include "sluice.webhook" (list $ "/validate-approval") | nindent 4 }}
+    rules:
+      - apiGroups: [supervisor.appscode.com]
+        apiVersions: [v1alpha1]
+        resources: [approvalpolicies, maintenancewindows, clustermaintenancewindows]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: not-being-deleted
+        expression: "!has(object.metadata.deletionTimestamp)"
+  {{- end }}
+  {{- end }}
 {{- if not $own }}
 {{- $issuer := .Values.webhook.certManager.issuerRef }}
 {{- if not $issuer }}

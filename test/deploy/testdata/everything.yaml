@@ -8,6 +8,9 @@ maxConcurrentReconciles: 3
 timeout: 5s
 logLevel: debug
 extraArgs: [--timeout=6s]
+approvals:
+  extraOperationKinds: [{group: ops.example.com, kind: Restart, resource: restarts}]
+  extraTargetKinds: [{group: example.com, resource: databases}]
 leaderElection: {namespace: default}
 metrics:
   port: 8443

@@ -15,12 +15,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
+	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
 	"github.com/sluice-gitops/sluice/test/harness"
 )
 
@@ -117,8 +121,9 @@ func (c *Cluster) Stop() {
 }
 
 func newClient(config *rest.Config) (client.WithWatch, error) {
+	ctrllog.SetLogger(logr.Discard()) // Without one, it prints a stack trace.
 	scheme := runtime.NewScheme()
-	kinds := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, api.AddToScheme)
+	kinds := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, api.AddToScheme, supervisor.AddToScheme, ops.AddToScheme)
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}

@@ -8,10 +8,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
+	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
 	"github.com/sluice-gitops/sluice/test/harness"
 )
 
@@ -50,14 +53,16 @@ func (c *Cluster) empty(namespace string) error {
 	return nil
 }
 
-// lists returns an empty list of each of sluice's kinds.
+// lists returns an empty list of each of sluice's namespaced kinds.
 func (c *Cluster) lists() []*unstructured.UnstructuredList {
 	var lists []*unstructured.UnstructuredList
-	for kind := range c.Client.Scheme().KnownTypes(api.GroupVersion) {
-		if strings.HasSuffix(kind, "List") {
-			list := &unstructured.UnstructuredList{}
-			list.SetGroupVersionKind(api.GroupVersion.WithKind(kind))
-			lists = append(lists, list)
+	for _, group := range []schema.GroupVersion{api.GroupVersion, supervisor.GroupVersion, {Group: ops.Group, Version: ops.Version}} {
+		for kind := range c.Client.Scheme().KnownTypes(group) {
+			if strings.HasSuffix(kind, "List") && kind != supervisor.KindClusterMaintenanceWindow+"List" {
+				list := &unstructured.UnstructuredList{}
+				list.SetGroupVersionKind(group.WithKind(kind))
+				lists = append(lists, list)
+			}
 		}
 	}
 	return lists

@@ -62,7 +62,7 @@ type rule struct {
 	events  bool
 }
 
-// Proxy starts a proxy that ends with the test. Given namespaces, it hides sluice's resources
+// Proxy starts a proxy that ends with the test. Given namespaces, it hides custom resources
 // in all others from lists and watches, so that tests can run their operators side by side.
 func (c *Cluster) Proxy(t testing.TB, namespaces ...string) *Proxy {
 	t.Helper()
@@ -88,6 +88,9 @@ func (c *Cluster) StartProxy(namespaces ...string) (*Proxy, error) {
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
 			r.Out.Header.Del("Accept-Encoding") // So that answers can be filtered.
+			if p.filters(r.In) {
+				r.Out.Header.Set("Accept", protobuf.ReplaceAllString(r.In.Header.Get("Accept"), ""))
+			}
 		},
 		ModifyResponse: p.filter, Transport: transport, FlushInterval: -1, ErrorLog: quiet,
 	}

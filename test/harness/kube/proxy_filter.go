@@ -6,11 +6,20 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
-
-	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 )
+
+// The groups of custom resources have a dot, and are not Kubernetes' own.
+var custom, builtIn = regexp.MustCompile(`^/apis/[^/]+\.`), regexp.MustCompile(`^/apis/[^/]+\.k8s\.io/`)
+
+// protobuf matches a choice in an Accept header that has another after it. Clients ask for metadata in that form.
+var protobuf = regexp.MustCompile(`application/vnd\.kubernetes\.protobuf[^,]*,`)
+
+func (p *Proxy) filters(r *http.Request) bool {
+	return len(p.namespaces) > 0 && custom.MatchString(r.URL.Path) && !builtIn.MatchString(r.URL.Path)
+}
 
 // filter hides other tests' resources from an answer, and lets HoldEvents stall a watch.
 func (p *Proxy) filter(response *http.Response) error {
@@ -21,7 +30,7 @@ func (p *Proxy) filter(response *http.Response) error {
 	if r.Verb == "watch" {
 		response.Body = &stalling{response.Body, func() { p.consult(r, true) }}
 	}
-	if len(p.namespaces) == 0 || !strings.HasPrefix(response.Request.URL.Path, "/apis/"+api.APIVersion+"/") {
+	if !p.filters(response.Request) {
 		return nil
 	}
 	if format := response.Header.Get("Content-Type"); !strings.HasPrefix(format, "application/json") {
