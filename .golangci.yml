@@ -24,6 +24,7 @@ linters:
             - "!**/cmd/sluice-operator/**"
             - "!**/cmd/kubectl-sluice/**"
             - "!**/internal/operator/**"
+            - "!**/internal/plugin/**"
             - "!**/test/**"
           deny:
             - pkg: k8s.io/client-go

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"net"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -90,6 +92,11 @@ func Command() *cobra.Command {
 
 func controllerNames() []string { return slices.Sorted(maps.Keys(controllers)) }
 
+func listenable(address string) bool {
+	_, _, err := net.SplitHostPort(address)
+	return err == nil || address == "0"
+}
+
 func (o options) check() error {
 	for _, name := range o.controllers {
 		if controllers[name] == nil {
@@ -105,6 +112,14 @@ func (o options) check() error {
 		return errors.New("--timeout: write at least 100ms")
 	case o.workers < 1:
 		return errors.New("--max-concurrent-reconciles: write at least 1")
+	case o.clusterNamespace != "" && len(validation.IsDNS1123Label(o.clusterNamespace)) > 0:
+		return fmt.Errorf("--cluster-namespace: %q is not the name of a namespace", o.clusterNamespace)
+	case !listenable(o.metricsAddress):
+		return errors.New("--metrics-bind-address: write host:port, :port or 0")
+	case !listenable(o.probeAddress):
+		return errors.New("--health-probe-bind-address: write host:port, :port or 0")
+	case o.leaderElect && o.leaderElectionNamespace == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == "":
+		return errors.New("--leader-elect: outside a pod, also pass --leader-election-namespace")
 	case o.beforeDeadline < 0:
 		return errors.New("--before-deadline-duration: write 0 or more")
 	case o.retryBackoff < 0 || o.retryBackoff > 24*time.Hour:

@@ -125,7 +125,10 @@ func setupKafka(ctx context.Context, mgr manager.Manager, o options, log *slog.L
 			return err
 		}
 	}
-	return kafka.Setup(mgr, kafka.Options{Resolver: resolver, Resync: o.resync, Workers: o.workers, Timeout: o.timeout, Log: log})
+	return kafka.Setup(mgr, kafka.Options{
+		Resolver: resolver, Resync: o.resync, Workers: o.workers, Timeout: o.timeout, Log: log,
+		Approvals: slices.Contains(o.controllers, "approval"),
+	})
 }
 
 func setupApproval(ctx context.Context, mgr manager.Manager, o options, log *slog.Logger) error {

@@ -121,8 +121,8 @@ func (b *builder) warn(owner *state.Owner, field, message string) {
 	b.Warnings = append(b.Warnings, owner.Problem(diag.Warning, field, message))
 }
 
-// HoldGated skips every removal that would run, for a caller that cannot be sure of its claims.
-func (p *Plan) HoldGated(reason string) {
+// HoldRemovals skips every removal that would run, for a caller that cannot be sure of its claims.
+func (p *Plan) HoldRemovals(reason string) {
 	for _, step := range p.Steps {
 		if step.Removes() {
 			step.hold(Skipped, reason)

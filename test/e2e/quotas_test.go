@@ -189,5 +189,5 @@ func TestTheSandboxKeepsQuotasAndUsers(t *testing.T) {
 	run("apply", "--rotate-passwords").want(exitOK, "Succeeded RotateScramCredential ~app")
 
 	f.declare(kafkaRoleBinding("~ops", "Group:~ops", "Operator", "kafka", ""))
-	run("diff").want(exitError).wantUnknown("~ops", "the sandbox has no MDS")
+	run("diff").want(exitError).wantUnknown("~ops", "this cluster has none")
 }

@@ -40,8 +40,13 @@ func (c *cluster) admit(ctx context.Context) []*entry {
 			c.touch(e)
 		}
 	}
+	patterns := state.Set[state.Pattern]{}
+	for scope := range c.touched.ACLs {
+		patterns.Add(scope.Resource)
+	}
 	for _, e := range living {
-		e.dirty = e.dirty || c.sharesTouched(e)
+		// Removals are counted together, so those that wait are part of every pass.
+		e.dirty = e.dirty || e.removalsWait || c.sharesTouched(e, patterns)
 		e.owner.Idle = !e.dirty
 	}
 	c.touched = state.NewQuery()
@@ -53,7 +58,8 @@ func (c *cluster) compile(ctx context.Context, e *entry) {
 	e.owner = compile.NewOwner(e.object)
 	e.owner.Prefixes = validate.Prefixes(spec.Tenancy, e.owner.Namespace)
 	if e.terminating() {
-		e.owner.Standing = state.Deleting // which needs no schema's text
+		// A deletion needs no schema's text. It follows the deletion policy, whatever ensure says.
+		e.owner.Standing, e.owner.Absent = state.Deleting, false
 	}
 	compiler := compile.Compiler{Cluster: spec, Values: values{ctx, c.sources, e.object}}
 	problems := slices.DeleteFunc(compiler.Add(e.object, e.owner), aboutSchema)
@@ -151,8 +157,12 @@ func claimsOf(entries []*entry) *state.Claims {
 func (c *cluster) touch(e *entry) { e.claims.Ask(c.touched) }
 
 // sharesTouched reports whether e has a claim on a shared object whose other claims have changed.
-func (c *cluster) sharesTouched(e *entry) bool {
-	return slices.ContainsFunc(e.claims.ACLs, func(claim state.Claim[state.ACL]) bool { return c.touched.ACLs.Has(claim.Want.Scope()) }) ||
+func (c *cluster) sharesTouched(e *entry, patterns state.Set[state.Pattern]) bool {
+	return slices.ContainsFunc(e.claims.ACLs, func(claim state.Claim[state.ACL]) bool {
+		scopes := claim.Want.Scopes()
+		return slices.ContainsFunc(scopes[:], c.touched.ACLs.Has)
+	}) ||
+		len(e.claims.Exclusives) > 0 && patterns.Has(e.claims.Exclusives[0].Want) ||
 		slices.ContainsFunc(e.claims.Bindings, func(claim state.Claim[state.Binding]) bool { return c.touched.Bindings.Has(claim.Want.Scope()) }) ||
 		slices.ContainsFunc(e.claims.Subjects, func(claim state.Claim[state.SubjectSpec]) bool { return follows(claim, c.touched) })
 }

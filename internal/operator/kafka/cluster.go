@@ -29,6 +29,10 @@ type cluster struct {
 	// touched holds the shared objects whose claims have changed, for finding neighbours.
 	touched    *state.Query
 	nextResync time.Time
+	// removals holds when each removal of the last resync interval was made.
+	removals []time.Time
+	// unswept is set while Recommendations may have outlived their resource.
+	unswept bool
 	// statusRetry is set while the cluster's own status waits to be written.
 	statusRetry backoff
 }
@@ -103,7 +107,7 @@ func (c *cluster) takeResources(view resources.View, fromCache bool) (changed bo
 // retire drops the claims of a resource that is gone. Its absence deletes nothing.
 func (c *cluster) retire(e *entry) {
 	c.touch(e)
-	e.retired, e.claims = true, state.Claims{}
+	e.retired, e.claims, c.unswept = true, state.Claims{}, true
 	countResource(e.object, -1)
 	forgetDrift(e.object)
 }

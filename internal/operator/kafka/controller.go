@@ -33,7 +33,9 @@ type Options struct {
 	Workers int
 	// Timeout is how long a server may stay silent.
 	Timeout time.Duration
-	Log     *slog.Logger
+	// Approvals opens a Recommendation for what waits at a gate.
+	Approvals bool
+	Log       *slog.Logger
 }
 
 type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
@@ -81,6 +83,11 @@ func Setup(mgr manager.Manager, o Options) error {
 		WatchesMetadata(&corev1.ConfigMap{}, r.onSource(configMap))
 	for _, kind := range resources.Kinds {
 		b = b.Watches(kind.New(), r.onEdit())
+	}
+	if o.Approvals {
+		if err := r.watchApprovals(context.Background(), mgr.GetFieldIndexer(), b); err != nil {
+			return err
+		}
 	}
 	return b.Complete(r)
 }

@@ -16,7 +16,9 @@ type entry struct {
 	// dirty entries are served by the next pass. waiting ones by every pass, until a background read ends.
 	dirty, waiting bool
 	retired        bool
-	retry          backoff
+	// removalsWait is set while removals that count towards safety.maxRemovals are blocked.
+	removalsWait bool
+	retry        backoff
 	// terminatingSince is when the operator learned of the deletion.
 	terminatingSince time.Time
 
@@ -30,6 +32,7 @@ type entry struct {
 	createdTopic    bool
 	topicID         state.TopicID
 	appliedPassword *api.AppliedPassword
+	proposals       *[]api.Proposal
 
 	// underway describes the writes that a slow service has not answered yet.
 	underway []string
@@ -96,10 +99,13 @@ func policyOf(r api.Resource, cluster api.ClusterSpec) policy {
 func (e *entry) stand(cluster api.ClusterSpec) {
 	p := policyOf(e.object, cluster)
 	e.owner.Standing, e.owner.Consent = state.Protecting, state.Consent{}
+	e.owner.Approved, e.owner.ProposesPrune = nil, false
 	if _, refused := e.refusal(); refused {
 		return
 	}
 	switch {
+	case e.owner.Absent:
+		e.owner.Standing, p.gated = state.Deleting, true
 	case !e.terminating():
 		e.owner.Standing = state.Active
 	case p.deletion == api.Delete && e.owner.Mode == api.Enforce:
@@ -109,6 +115,9 @@ func (e *entry) stand(cluster api.ClusterSpec) {
 		Destructive: e.annotated(api.AnnotationAllowDestructive),
 		Delete:      !p.gated || e.annotated(api.AnnotationAllowDelete),
 		Prune:       p.prune && e.conflict == "",
+	}
+	if cluster.Guards().Approvals == api.ApprovalsRequired {
+		e.owner.ProposesPrune, e.owner.Consent = e.owner.Consent.Prune, state.Consent{Delete: !p.gated}
 	}
 }
 

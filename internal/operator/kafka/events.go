@@ -38,7 +38,7 @@ func (o *outcome) noteFindings() {
 	for _, result := range o.results {
 		// A worse finding must not hide that something waits for a person.
 		if result.Outcome == plan.Blocked && o.summary.reason != string(plan.Blocked) {
-			o.warn(string(plan.Blocked), findingOfResult(result, result.Owner()).message)
+			o.warn(string(plan.Blocked), o.findingOf(result, result.Owner()).message)
 		}
 		warnings = append(warnings, result.Warnings...)
 	}

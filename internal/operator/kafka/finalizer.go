@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
@@ -72,8 +73,10 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 			o.warn(reasonCleanupSkipped, "Kafka was not touched: "+refusal.message)
 		}
 		return true
+	case cleanup.OverLimit != "":
+		return wait(finding{severity: drifted, reason: string(plan.Blocked), message: cleanup.OverLimit + "; or, " + orKeep})
 	case cleanup.Verdict != plan.Run:
-		message := fmt.Sprintf("deleting from Kafka needs approval: set the annotation %s: \"true\"; or, %s", api.AnnotationAllowDelete, orKeep)
+		message := fmt.Sprintf("deleting from Kafka needs approval: %s; or, %s", o.release(ops.TypeDeleteResource, state.Delete), orKeep)
 		if waiting := o.described(plan.Blocked); len(waiting) > 0 {
 			message += ". Waiting: " + andMore(waiting, 3, "; ")
 		}

@@ -108,7 +108,7 @@ func (o *outcome) findings(owner *state.Owner, families ...plan.Family) []findin
 	}
 	for _, result := range o.results {
 		if result.Outcome != plan.Succeeded && in(result.Change.Action().Family()) {
-			findings = append(findings, findingOfResult(result, owner))
+			findings = append(findings, o.findingOf(result, owner))
 		}
 	}
 	return findings
@@ -127,7 +127,7 @@ func findingOfUnknown(u plan.Unknown) finding {
 	return f
 }
 
-func findingOfResult(result plan.Result, owner *state.Owner) finding {
+func (o *outcome) findingOf(result plan.Result, owner *state.Owner) finding {
 	what := describe(result.Change)
 	switch {
 	case owner.Mode == api.ObserveOnly:
@@ -141,7 +141,7 @@ func findingOfResult(result plan.Result, owner *state.Owner) finding {
 	case plan.PruneDisabled:
 		return finding{severity: tolerated, reason: reason, message: what + ": not declared, and kept: " + whyNotPruned(result, owner)}
 	case plan.Blocked:
-		why := cmp.Or(result.Message, fmt.Sprintf("needs approval, because %s: set the annotation %s: \"true\"", result.Change.Risk().Reason, api.AnnotationAllowDestructive))
+		why := cmp.Or(result.Message, fmt.Sprintf("needs approval, because %s: %s", result.Change.Risk().Reason, o.release(typeOf(result.Change), result.Change.Gate())))
 		return finding{severity: drifted, reason: reason, message: what + ": " + why}
 	case plan.Rejected, plan.Unsupported:
 		return stalled(reason, what+": "+result.Message)
@@ -179,4 +179,27 @@ func brief(message string) string {
 		return message
 	}
 	return strings.ToValidUTF8(message[:longest], "") + "…"
+}
+
+var gateAnnotations = map[state.Gate]string{state.Destructive: api.AnnotationAllowDestructive, state.Delete: api.AnnotationAllowDelete}
+
+// releaseHints returns what to tell the reader of a resource that waits at a gate.
+func (b *batch) releaseHints(o *outcome) func(string, state.Gate) string {
+	return func(typ string, gate state.Gate) string {
+		var ways []string
+		if o.docket != nil && o.docket.hints[typ] != "" {
+			ways = append(ways, o.docket.hints[typ])
+		}
+		spec := b.spec()
+		if annotation := gateAnnotations[gate]; annotation != "" && spec.Guards().Approvals != api.ApprovalsRequired {
+			ways = append(ways, fmt.Sprintf("set the annotation %s: \"true\"", annotation))
+		}
+		switch {
+		case len(ways) > 0:
+			return strings.Join(ways, ", or ")
+		case b.Approvals:
+			return "the cluster requires approvals, and no Recommendation is opened for a change that could not run now"
+		}
+		return "the cluster requires approvals, so run the operator with --controllers=kafka,approval"
+	}
 }

@@ -164,5 +164,6 @@ func (d down) Read(_ context.Context, q *state.Query, into *state.Snapshot) {
 	into.Topics = state.AllUnreadable[state.Topic](q.Topics, d.err)
 	into.ACLs = state.AllUnreadable[[]state.ACL](q.ACLs, d.err)
 	into.Quotas = state.AllUnreadable[state.Limits](q.Quotas, d.err)
+	into.UserQuotas = state.AllUnreadable[[]state.Quota](q.UserQuotas, d.err)
 	into.Users = state.AllUnreadable[state.User](q.Users, d.err)
 }

@@ -16,7 +16,7 @@ func (b *batch) fillObserved(e *entry, next api.Resource) {
 		b.fillUser(e, user)
 	}
 	// A resource that may touch nothing must not learn a topic ID either.
-	if b.snapshot == nil || e.owner.Standing != state.Active {
+	if b.snapshot == nil || e.owner.Standing != state.Active && !e.owner.Absent || e.owner.Standing == state.Protecting {
 		if topic, ok := next.(*api.KafkaTopic); ok {
 			fillTopicID(e, topic)
 		}

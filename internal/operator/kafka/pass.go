@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/compile"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
@@ -17,7 +18,7 @@ import (
 //
 //  1. take in what changed, and compile claims
 //  2. store finalizers, and make or read passwords
-//  3. read Kafka and plan; before anything gated, list the resources uncached and plan again
+//  3. read Kafka and plan; before any removal, list the resources uncached and plan again
 //  4. apply
 //  5. write the statuses that changed, and release finalizers
 func (c *cluster) pass(ctx context.Context) error {
@@ -50,7 +51,7 @@ func (c *cluster) pass(ctx context.Context) error {
 	defer func() { c.log.Debug("pass", "resources", len(b.entries), "resync", resync, "took", time.Since(began)) }()
 	b.gather(ctx)
 	if len(b.entries) == 0 {
-		return nil
+		return c.sweep(ctx, resync)
 	}
 	if c.link != nil {
 		b.converge(ctx)
@@ -61,7 +62,7 @@ func (c *cluster) pass(ctx context.Context) error {
 	}
 	b.report(ctx, resync)
 	observePass(b, time.Since(began))
-	return nil
+	return c.sweep(ctx, resync)
 }
 
 // batch is the work of one pass.
@@ -83,6 +84,10 @@ type outcome struct {
 	applied []string
 	// held says why the resource, though valid, could not be served in this pass.
 	held *finding
+	// docket is nil unless Recommendations are in use.
+	docket *docket
+	// release says what would let the changes of a type through a gate.
+	release func(typ string, gate state.Gate) string
 	// password is the one that this pass may write.
 	password *password
 	// summary is the finding behind the Ready condition.
@@ -126,7 +131,7 @@ func (b *batch) converge(ctx context.Context) {
 	b.makePlan(ctx)
 	// The kinds are listed one by one, so a listing that brings news may have caught a grant between two resources.
 	for range maxListings {
-		if !slices.ContainsFunc(b.plan.Steps, runsGated) || !b.confirm(ctx) {
+		if !slices.ContainsFunc(b.plan.Steps, removes) || !b.confirm(ctx) {
 			break
 		}
 	}
@@ -138,12 +143,18 @@ func (b *batch) converge(ctx context.Context) {
 // maxListings keeps a stream of edits from holding up a pass for good.
 const maxListings = 3
 
-func runsGated(s *plan.Step) bool { return s.Verdict == plan.Run && s.Change.Gate() != state.Ungated }
+func removes(s *plan.Step) bool { return s.Verdict == plan.Run && s.Removes() }
 
 func (b *batch) makePlan(ctx context.Context) {
 	claims := claimsOf(b.living)
+	b.removals = slices.DeleteFunc(b.removals, func(at time.Time) bool { return time.Since(at) >= b.Resync })
+	claims.Rules = compile.Rules(b.spec())
+	claims.Rules.RecentRemovals = len(b.removals)
 	b.snapshot = b.link.observe(ctx, claims.Query())
 	b.plan = plan.Build(claims, b.snapshot)
+	if b.Approvals && b.takeConsent(ctx) {
+		b.plan = plan.Build(claims, b.snapshot)
+	}
 }
 
 // confirm checks the plan against the API server itself: the cache may lack
@@ -154,9 +165,9 @@ func (b *batch) confirm(ctx context.Context) (replanned bool) {
 	view, err := b.Resolver.Live(listing, b.live, b.key)
 	switch {
 	case err != nil:
-		b.plan.HoldGated("it waits until the resources can be listed from the API server: " + err.Error())
+		b.plan.HoldRemovals("it waits until the resources can be listed from the API server: " + err.Error())
 	case !sameSpec(view.Cluster, b.object):
-		b.plan.HoldGated("it waits because the KafkaCluster has just changed")
+		b.plan.HoldRemovals("it waits because the KafkaCluster has just changed")
 	case b.takeResources(view, false):
 		b.gather(ctx)
 		b.makePlan(ctx)
@@ -177,6 +188,9 @@ func (b *batch) distribute(results plan.Results) {
 	for _, result := range results {
 		for _, owner := range result.Owners {
 			byOwner[owner].results = append(byOwner[owner].results, result)
+		}
+		if result.Verdict == plan.Run && result.Counted() && result.Outcome != plan.Skipped {
+			b.removals = append(b.removals, time.Now()) // even one that failed may have been made
 		}
 		if result.Outcome == plan.Succeeded {
 			b.log.Info("applied", "resource", result.Owner().String(), "change", describe(result.Change))

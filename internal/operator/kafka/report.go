@@ -12,6 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/compile"
+	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
@@ -57,6 +59,11 @@ func (e *entry) lastChecked() time.Time {
 func (b *batch) settle(ctx context.Context, e *entry, o *outcome, refresh bool) {
 	next := e.object.DeepCopyObject().(api.Resource)
 	status := statusEditor{next.CommonStatus(), next.GetGeneration()}
+	if o.docket != nil {
+		b.recommend(ctx, e, o)
+		status.Recommendations = e.proposed()
+	}
+	o.release = b.releaseHints(o)
 	released := false
 	if e.terminating() {
 		if released = b.finalize(e, o); !released {
@@ -72,7 +79,9 @@ func (b *batch) settle(ctx context.Context, e *entry, o *outcome, refresh bool) 
 
 	var err error
 	if released {
-		err = b.releaseFinalizer(ctx, e)
+		if err = b.releaseFinalizer(ctx, e); err == nil {
+			b.closeDeletion(ctx, o)
+		}
 	} else {
 		b.fillObserved(e, next)
 		if len(o.applied) > 0 {
@@ -82,12 +91,14 @@ func (b *batch) settle(ctx context.Context, e *entry, o *outcome, refresh bool) 
 	}
 
 	e.dirty = false
+	e.removalsWait = compile.Rules(b.spec()).MaxRemovals != nil &&
+		slices.ContainsFunc(o.results, func(r plan.Result) bool { return r.Outcome == plan.Blocked && r.Counted() })
 	e.waiting = slices.ContainsFunc(o.findings(e.owner), func(f finding) bool { return f.awaited })
 	if err = client.IgnoreNotFound(err); err != nil && !apierrors.IsConflict(err) {
 		b.log.Warn("cannot write to the API server", "resource", e.owner.String(), "error", err)
 	}
 	// A Kafka that is down is probed, and its return marks everyone.
-	if down := b.link != nil && b.link.kafkaErr != nil; err != nil || o.summary.retry && (!down || o.held != nil) {
+	if down := b.link != nil && b.link.kafkaErr != nil; err != nil || o.docket != nil && o.docket.retry || o.summary.retry && (!down || o.held != nil) {
 		e.retry.fail()
 	} else if e.waiting {
 		e.retry.at = time.Now().Add(lastRetry)
@@ -104,7 +115,7 @@ func (b *batch) writeStatus(ctx context.Context, e *entry, next api.Resource, re
 		}
 		e.setObject(next)
 	}
-	e.topicID, e.appliedPassword = state.TopicID{}, nil // the status has them now
+	e.topicID, e.appliedPassword, e.proposals = state.TopicID{}, nil, nil // the status has them now
 	return nil
 }
 

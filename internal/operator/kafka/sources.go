@@ -92,6 +92,13 @@ func (s *sources) changed(ref sourceRef) bool {
 	return len(s.readers[ref]) > 0
 }
 
+// markStale has a reader served again, for any reason.
+func (s *sources) markStale(reader types.UID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stale.Add(reader)
+}
+
 // takeStale returns who has read something that has changed since.
 func (s *sources) takeStale() state.Set[types.UID] {
 	s.mu.Lock()

@@ -1,0 +1,97 @@
+package kafka
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
+	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
+)
+
+func embeddedRequest(rec *supervisor.Recommendation) (*ops.KafkaOpsRequest, error) {
+	request := &ops.KafkaOpsRequest{}
+	return request, json.Unmarshal(rec.Spec.Operation.Raw, request)
+}
+
+func requestName(rec *supervisor.Recommendation) string {
+	if ref := rec.Status.CreatedOperationRef; ref != nil {
+		return ref.Name
+	}
+	return ""
+}
+
+func rejected(rec *supervisor.Recommendation) bool {
+	return rec.Status.ApprovalStatus == supervisor.ApprovalRejected
+}
+
+// rejects reports whether rec is the rejection of just this proposal.
+func rejects(rec *supervisor.Recommendation, p *proposal) bool {
+	if !rejected(rec) || rec.DeletionTimestamp != nil {
+		return false
+	}
+	request, err := embeddedRequest(rec)
+	return err == nil && request.Spec.Digest == p.digest
+}
+
+// finished reports whether rec will never lead to another request.
+func finished(rec *supervisor.Recommendation) bool {
+	return rec.Status.Outdated || rejected(rec) || rec.Status.Finished()
+}
+
+func approvedByPerson(rec *supervisor.Recommendation) bool {
+	return rec.Status.ApprovalStatus == supervisor.ApprovalApproved && !rec.Status.Conditions.IsTrue(supervisor.ConditionApprovedByPolicy)
+}
+
+// hintOf tells the reader of a waiting resource where its Recommendation stands.
+func hintOf(rec *supervisor.Recommendation) string {
+	switch rec.Status.ApprovalStatus {
+	case supervisor.ApprovalRejected:
+		return fmt.Sprintf("Recommendation %s was rejected: change the manifest, or delete the Recommendation to ask again", rec.Name)
+	case supervisor.ApprovalApproved:
+		return fmt.Sprintf("Recommendation %s is approved and waits for its turn (kubectl sluice show %s -n %s)", rec.Name, rec.Name, rec.Namespace)
+	default:
+		return fmt.Sprintf("approve Recommendation %s (kubectl sluice approve %s -n %s)", rec.Name, rec.Name, rec.Namespace)
+	}
+}
+
+const (
+	resourceIndex    = "resource"
+	recommenderIndex = "kafkaCluster"
+)
+
+// watchApprovals has a resource served when one of its Recommendations or requests moves on.
+func (r *reconciler) watchApprovals(ctx context.Context, indexer client.FieldIndexer, b *builder.Builder) error {
+	for index, value := range map[string]func(client.Object) string{
+		resourceIndex:    func(o client.Object) string { return o.GetLabels()[ops.LabelResourceUID] },
+		recommenderIndex: func(o client.Object) string { return o.GetAnnotations()[ops.AnnotationCluster] },
+	} {
+		if err := indexer.IndexField(ctx, &supervisor.Recommendation{}, index, func(o client.Object) []string { return []string{value(o)} }); err != nil {
+			return fmt.Errorf("%w (are the CRDs installed?)", err)
+		}
+	}
+	serve := func(o client.Object, q queue) {
+		namespace, name, ours := strings.Cut(o.GetAnnotations()[ops.AnnotationCluster], "/")
+		if !ours {
+			return
+		}
+		key := types.NamespacedName{Namespace: namespace, Name: name}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if c := r.clusters[key]; c != nil {
+			c.sources.markStale(types.UID(o.GetLabels()[ops.LabelResourceUID]))
+		}
+		enqueue(q, key)
+	}
+	b.Watches(&supervisor.Recommendation{}, on(func(before, after client.Object) bool {
+		x, y := before.(*supervisor.Recommendation), after.(*supervisor.Recommendation)
+		return hintOf(x) != hintOf(y) || finished(x) != finished(y) || requestName(x) != requestName(y) || y.DeletionTimestamp != nil
+	}, serve))
+	b.Watches(&ops.KafkaOpsRequest{}, on(func(_, _ client.Object) bool { return false }, serve))
+	return nil
+}
