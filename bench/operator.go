@@ -8,6 +8,9 @@ import (
 	"os"
 	"time"
 
+	"github.com/go-logr/logr"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/sluice-gitops/sluice/bench/estate"
 	"github.com/sluice-gitops/sluice/test/harness"
 	"github.com/sluice-gitops/sluice/test/harness/kube"
@@ -42,6 +45,7 @@ type operatorRound struct {
 // operatorScenario times the operator from its start until every stored topic is Ready.
 // Its floor is kubectl storing them. It then counts what resyncs cost at rest.
 func operatorScenario(ctx context.Context, b *bench) ([]row, error) {
+	ctrllog.SetLogger(logr.Discard()) // Without a logger, its client prints a stack trace.
 	binary, err := harness.Build(ctx, "cmd/sluice-operator", b.dir)
 	if err != nil {
 		return nil, err
