@@ -72,11 +72,11 @@ func (w *week) reaches(midnight time.Time, minute int) time.Time {
 			return from.UTC()
 		}
 		_, until := local.ZoneBounds()
+		if !until.IsZero() && !until.After(from) {
+			until = from.Add(time.Hour) // ZoneBounds ends a leap year a day early.
+		}
 		if until.IsZero() || at.Before(until) {
 			return at
-		}
-		if !until.After(from) {
-			until = from.Add(time.Minute) // ZoneBounds ends a leap year a day early
 		}
 		from = until
 	}

@@ -66,7 +66,7 @@ func TestTheChartIsAccepted(t *testing.T) {
 			must(t, err)
 			var deployment appsv1.Deployment
 			for _, object := range objects {
-				if object.GetKind() == "Deployment" {
+				if object.GetKind() == "Deployment" && object.GetName() == release+"-operator" {
 					must(t, runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, &deployment, true))
 				}
 				if !otherOperators.MatchString(object.GetAPIVersion()) {
