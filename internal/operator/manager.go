@@ -40,6 +40,7 @@ import (
 var controllers = map[string]func(context.Context, manager.Manager, options, *slog.Logger) error{
 	"kafka":    setupKafka,
 	"approval": setupApproval,
+	"sync":     setupSync,
 }
 
 func run(ctx context.Context, o options, log *slog.Logger) error {

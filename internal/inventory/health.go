@@ -1,0 +1,90 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
+
+	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+)
+
+// Health is a live object's state by kstatus, and what it says of the reason.
+type Health struct {
+	Status  kstatus.Status
+	Message string
+	// NeedsPerson is set where waiting alone will not help, as before an approval.
+	NeedsPerson bool
+	// Command gives the consent that is missing, if the object's status shows one.
+	Command string
+}
+
+// Current reports whether the object is healthy.
+func (h Health) Current() bool { return h.Status == kstatus.CurrentStatus }
+
+// HealthOf judges a live object.
+func HealthOf(u *unstructured.Unstructured) Health {
+	result, err := kstatus.Compute(u)
+	if err != nil {
+		return Health{Status: kstatus.UnknownStatus, Message: err.Error()}
+	}
+	h := Health{Status: result.Status, Message: result.Message, NeedsPerson: result.Status == kstatus.FailedStatus}
+	if h.Current() {
+		return Health{Status: h.Status}
+	}
+	if finalizers := u.GetFinalizers(); h.Status == kstatus.TerminatingStatus && len(finalizers) > 0 {
+		h.Message = "held by the finalizer " + strings.Join(finalizers, ", ")
+	}
+	switch u.GroupVersionKind().Group {
+	case api.Group:
+		h.explainKafka(u)
+	case configsync.Group:
+		h.explainSync(u)
+	}
+	return h
+}
+
+func statusOf[T any](u *unstructured.Unstructured) (status T, ok bool) {
+	fields, ok := u.Object["status"].(map[string]any)
+	return status, ok && runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &status) == nil
+}
+
+func (h *Health) explainKafka(u *unstructured.Unstructured) {
+	status, ok := statusOf[api.CommonStatus](u)
+	ready := meta.FindStatusCondition(status.Conditions, api.ConditionReady)
+	if !ok || ready == nil || ready.Status != metav1.ConditionFalse || status.ObservedGeneration != u.GetGeneration() {
+		return
+	}
+	h.Message = ready.Reason + ": " + ready.Message
+	h.NeedsPerson = !meta.IsStatusConditionTrue(status.Conditions, api.ConditionReconciling)
+	deleting := ready.Reason == "DeleteNotApproved"
+	if !deleting && ready.Reason != "Blocked" {
+		return
+	}
+	for _, proposal := range status.Recommendations {
+		if deleting == (proposal.Type == "DeleteResource") {
+			h.Command = fmt.Sprintf("kubectl sluice approve %s -n %s", proposal.Name, u.GetNamespace())
+		}
+	}
+	if deleting {
+		h.Command = cmp.Or(h.Command, fmt.Sprintf("kubectl annotate --overwrite %s %s -n %s %s=true",
+			strings.ToLower(u.GetKind()), u.GetName(), u.GetNamespace(), api.AnnotationAllowDelete))
+	}
+}
+
+// explainSync passes on what a Sync that is being torn down waits for, so that the outermost Sync names it too.
+func (h *Health) explainSync(u *unstructured.Unstructured) {
+	status, ok := statusOf[configsync.Status](u)
+	if !ok || h.Status != kstatus.TerminatingStatus || len(status.Waiting) == 0 {
+		return
+	}
+	w := status.Waiting[0]
+	h.Message = fmt.Sprintf("it waits for %s: %s", ID{Kind: w.GVK.Kind, Namespace: w.Namespace, Name: w.Name}, w.Message)
+	h.Command, h.NeedsPerson = w.Command, w.Command != ""
+}

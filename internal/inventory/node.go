@@ -1,0 +1,69 @@
+package inventory
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+)
+
+var kafkaCluster = schema.GroupKind{Group: api.Group, Kind: string(api.KindCluster)}
+
+// Node is what one object, declared or live, says of its place in the order.
+type Node struct {
+	ID ID
+	// DependsOn holds the sound references of its annotation, and Malformed what is wrong with the others.
+	DependsOn []ID
+	Malformed error
+	// Uses holds what a Kafka resource names in its spec: its KafkaCluster, Secrets and ConfigMaps.
+	Uses []ID
+	// Defines is the kind that a CRD defines.
+	Defines schema.GroupKind
+}
+
+// NodeOf reads the object u, which has the ID id. clusterNamespace is the operator's --cluster-namespace.
+func NodeOf(id ID, u *unstructured.Unstructured, clusterNamespace string) Node {
+	n := Node{ID: id}
+	if value, ok, _ := unstructured.NestedString(u.Object, "metadata", "annotations", AnnotationDependsOn); ok {
+		n.DependsOn, n.Malformed = ParseDependsOn(value)
+	}
+	switch {
+	case id.GroupKind() == CRD:
+		n.Defines = schema.GroupKind{Group: text(u.Object, "spec", "group"), Kind: text(u.Object, "spec", "names", "kind")}
+	case id.Group == api.Group:
+		if name := text(u.Object, "spec", "clusterRef", "name"); name != "" {
+			n.Uses = append(n.Uses, NewID(kafkaCluster, cmp.Or(clusterNamespace, id.Namespace), name))
+		}
+		n.findKeyRefs(u.Object["spec"])
+		slices.SortFunc(n.Uses, Compare)
+	}
+	return n
+}
+
+// findKeyRefs searches the whole spec, so that it needs no list of the fields that take a reference.
+func (n *Node) findKeyRefs(value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			n.findKeyRefs(item)
+		}
+	case map[string]any:
+		if name := text(value, "secretKeyRef", "name"); name != "" {
+			n.Uses = append(n.Uses, NewID(Secret, n.ID.Namespace, name))
+		}
+		if name := text(value, "configMapKeyRef", "name"); name != "" {
+			n.Uses = append(n.Uses, NewID(ConfigMap, n.ID.Namespace, name))
+		}
+		for _, field := range value {
+			n.findKeyRefs(field)
+		}
+	}
+}
+
+func text(object map[string]any, path ...string) string {
+	s, _, _ := unstructured.NestedString(object, path...)
+	return s
+}

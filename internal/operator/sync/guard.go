@@ -1,0 +1,42 @@
+package sync
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
+	"github.com/sluice-gitops/sluice/internal/inventory"
+)
+
+// guard refuses a commit that looks like an accident: one that declares nothing, or drops several Namespaces and keeps none.
+func (p *pass) guard(ctx context.Context, d *declaration) *problem {
+	if p.object.GetAnnotations()[configsync.AnnotationAllowEmpty] == d.commit {
+		return nil
+	}
+	allow := fmt.Sprintf("kubectl annotate --overwrite %s %s -n %s %s=%s",
+		strings.ToLower(p.id.Kind), p.id.Name, p.id.Namespace, configsync.AnnotationAllowEmpty, d.commit)
+	if len(d.objects)+len(d.disabled) == 0 && len(p.group.entries) > 0 {
+		return problemf(configsync.CodeEmptySource, "the source declares no objects, so nothing is pruned; to prune all %d, run: %s", len(p.group.entries), allow)
+	}
+	dropped := 0
+	for id := range p.group.entries {
+		if id.GroupKind() != inventory.Namespace || d.disabled[id] {
+			continue
+		}
+		// An implicit Namespace has no file.
+		live := p.namespace(ctx, id.Name)
+		if live != nil && live.DeletionTimestamp == nil && live.Annotations[inventory.AnnotationSourcePath] != "" {
+			dropped++
+		}
+	}
+	for id, o := range d.objects {
+		if id.GroupKind() == inventory.Namespace && !o.implicit {
+			return nil
+		}
+	}
+	if dropped >= 2 {
+		return problemf(configsync.CodeEmptySource, "the commit drops all %d Namespaces, so nothing is applied; go down to one first, or run: %s", dropped, allow)
+	}
+	return nil
+}

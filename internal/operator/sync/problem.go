@@ -1,0 +1,125 @@
+package sync
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
+	"github.com/sluice-gitops/sluice/internal/inventory"
+)
+
+// problem is an error for a status.
+type problem struct {
+	code, message string
+	places        []place
+	ofRendering   bool
+}
+
+// place is an object, where it is declared, or both.
+type place struct {
+	id            inventory.ID
+	version, path string
+	line          int
+}
+
+func problemf(code, format string, args ...any) *problem {
+	return &problem{code: code, message: fmt.Sprintf(format, args...)}
+}
+
+func (p place) problemf(code, format string, args ...any) *problem {
+	return &problem{code: code, message: fmt.Sprintf(format, args...), places: []place{p}}
+}
+
+// failed describes a failed request about the object.
+func (p place) failed(doing string, err error) *problem {
+	code, message := configsync.CodeApply, err.Error()
+	switch denied := apierrors.IsForbidden(err) && (strings.Contains(message, " cannot ") || strings.Contains(message, "RBAC")); {
+	case denied:
+		code, message = configsync.CodePermission, message+"; grant this right to the Sync's ServiceAccount"
+	case errors.Is(err, errUnknownKind):
+		code = configsync.CodeUnknownKind
+	case p.id.GroupKind() == inventory.Secret:
+		message = withoutValues(err)
+	}
+	return p.problemf(code, "%s failed: %s", doing, message)
+}
+
+// withoutValues keeps only the reason and the fields of the API server's answer, whose text can quote what was sent.
+func withoutValues(err error) string {
+	var answer apierrors.APIStatus
+	if !errors.As(err, &answer) {
+		return err.Error()
+	}
+	status := answer.Status()
+	message := strings.TrimSpace(fmt.Sprintf("the API server answered %d %s", status.Code, status.Reason))
+	if status.Details != nil {
+		for _, cause := range status.Details.Causes {
+			message += fmt.Sprintf(", %s %s", cause.Field, cause.Type)
+		}
+	}
+	return message + " (its text may quote the Secret: see it with kubectl apply --server-side --dry-run=server)"
+}
+
+func (p place) file() string {
+	if p.line == 0 {
+		return p.path
+	}
+	return fmt.Sprintf("%s:%d", p.path, p.line)
+}
+
+func (p place) ref() configsync.ResourceRef {
+	return configsync.ResourceRef{
+		SourcePath: p.path, Name: p.id.Name, Namespace: p.id.Namespace,
+		GVK: configsync.GVK{Group: p.id.Group, Version: p.version, Kind: p.id.Kind},
+	}
+}
+
+func (p *problem) Error() string {
+	text := "KNV" + p.code + ": "
+	if len(p.places) > 0 {
+		if at := p.places[0]; at.path != "" {
+			text += at.file() + ": "
+		}
+		if id := p.places[0].id; id.Kind != "" {
+			text += id.String() + ": "
+		}
+	}
+	return brief(text + p.message)
+}
+
+const (
+	maxErrors  = 50
+	maxMessage = 1000
+)
+
+// brief makes a text fit a status, and one line of a terminal.
+func brief(text string) string {
+	if len(text) > maxMessage {
+		text = strings.ToValidUTF8(text[:maxMessage], "") + "…"
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// listErrors returns the first problems as a status holds them, and counts them all.
+func listErrors(problems []*problem) ([]configsync.Error, *configsync.ErrorSummary) {
+	var list []configsync.Error
+	for _, p := range problems[:min(len(problems), maxErrors)] {
+		e := configsync.Error{Code: p.code, ErrorMessage: p.Error()}
+		for _, at := range p.places {
+			e.Resources = append(e.Resources, at.ref())
+		}
+		list = append(list, e)
+	}
+	return list, &configsync.ErrorSummary{
+		TotalCount: int64(len(problems)), Truncated: len(list) < len(problems), ErrorCountAfterTruncation: int64(len(list)),
+	}
+}
