@@ -40,6 +40,22 @@ approvals:
   # Refuse decisions under another's name, and reviewers' edits of what the controller records.
   admissionPolicy: true
 
+sync:
+  # A second Deployment, which serves RootSyncs and RepoSyncs. It can grant cluster-admin, as a RootSync needs.
+  # Turn it off where Config Sync is installed: it brings CRDs of the same names.
+  enabled: true
+  # Turn this off if the namespace config-management-system exists.
+  createNamespace: true
+  # --max-concurrent-reconciles: Syncs that apply at once. Fetching is not limited by it.
+  maxConcurrentReconciles: 16
+  env: []
+  resources:
+    requests:
+      cpu: 100m
+      memory: 128Mi
+    limits:
+      memory: 1Gi
+
 leaderElection:
   # --leader-elect
   enabled: true

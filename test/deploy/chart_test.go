@@ -25,8 +25,10 @@ var otherOperators = regexp.MustCompile(`^(cert-manager\.io|monitoring\.coreos\.
 func TestTheChartIsAccepted(t *testing.T) {
 	c := kube.Shared(t)
 	const release = "other"
-	_, err := c.Token(t.Context(), kube.OperatorNamespace, release+"-operator") // A pod's account must exist.
-	must(t, err)
+	for _, account := range []string{"-operator", "-sync"} {
+		_, err := c.Token(t.Context(), kube.OperatorNamespace, release+account) // A pod's account must exist.
+		must(t, err)
+	}
 	ca := filepath.Join(t.TempDir(), "ca.crt")
 	must(t, os.WriteFile(ca, c.Config.CAData, 0o600))
 	help, err := kube.Output(c.Command(t.Context(), harness.Binary(t, "sluice-operator"), "--help"))
@@ -37,7 +39,7 @@ func TestTheChartIsAccepted(t *testing.T) {
 		want, wantNot []string
 	}{
 		"defaults": {
-			want:    []string{"--controllers=kafka,approval", "ValidatingAdmissionPolicyBinding", "--leader-elect=true", `"readOnlyRootFilesystem":true`, "/readyz", `"helm.sh/resource-policy":"keep"`},
+			want:    []string{"--controllers=kafka,approval", "--controllers=sync", "ValidatingAdmissionPolicyBinding", "--leader-elect=true", `"readOnlyRootFilesystem":true`, "/readyz", `"helm.sh/resource-policy":"keep"`},
 			wantNot: []string{"webhook", "tokenreviews", "monitoring.coreos.com", "aggregate-to"},
 		},
 		"everything": {
@@ -55,6 +57,10 @@ func TestTheChartIsAccepted(t *testing.T) {
 			want:    []string{`"secretName":"mine"`, `"caBundle":"LS0t`, `"path":"/validate"`},
 			wantNot: []string{"cert-manager"},
 		},
+		"no sync": {
+			args:    []string{"--set", "sync.enabled=false"},
+			wantNot: []string{"configsync.gke.io", "kpt.dev", "config-management-system", `"bind"`, "impersonate"},
+		},
 		"least": {
 			args:    []string{"--set", "controllers={kafka},metrics.port=0,health.port=0,leaderElection.enabled=false,crds.install=false"},
 			want:    []string{"--metrics-bind-address=0", "--health-probe-bind-address=0", "Recreate"},
@@ -64,10 +70,12 @@ func TestTheChartIsAccepted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			objects, err := c.Render(release, kube.OperatorNamespace, set.args...)
 			must(t, err)
-			var deployment appsv1.Deployment
+			var pods []corev1.PodSpec
 			for _, object := range objects {
 				if object.GetKind() == "Deployment" && object.GetName() == release+"-operator" {
+					var deployment appsv1.Deployment
 					must(t, runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, &deployment, true))
+					pods = append(pods, deployment.Spec.Template.Spec)
 				}
 				if !otherOperators.MatchString(object.GetAPIVersion()) {
 					must(t, c.Client.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(object.DeepCopy()),
@@ -82,15 +90,17 @@ func TestTheChartIsAccepted(t *testing.T) {
 				}
 			}
 
-			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: kube.OperatorNamespace, Name: release}, Spec: deployment.Spec.Template.Spec}
-			for _, arg := range pod.Spec.Containers[0].Args {
-				if flag, _, _ := strings.Cut(arg, "="); !strings.Contains(help, flag+" ") {
-					t.Errorf("the operator has no flag %s", flag)
+			for _, spec := range pods {
+				pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: kube.OperatorNamespace, Name: release}, Spec: spec}
+				for _, arg := range pod.Spec.Containers[0].Args {
+					if flag, _, _ := strings.Cut(arg, "="); !strings.Contains(help, flag+" ") {
+						t.Errorf("the operator has no flag %s", flag)
+					}
 				}
+				wantError(t, "the pod", c.Client.Create(t.Context(), pod.DeepCopy(), client.DryRunAll), "")
+				pod.Spec.SecurityContext = nil
+				wantError(t, "a laxer pod", c.Client.Create(t.Context(), pod, client.DryRunAll), `violates PodSecurity "restricted`)
 			}
-			wantError(t, "the pod", c.Client.Create(t.Context(), pod.DeepCopy(), client.DryRunAll), "")
-			pod.Spec.SecurityContext = nil
-			wantError(t, "a laxer pod", c.Client.Create(t.Context(), pod, client.DryRunAll), `violates PodSecurity "restricted`)
 		})
 	}
 }

@@ -30,7 +30,8 @@ metadata:
 spec:
   selector:
     matchLabels:
-      {{- include "sluice.selector" . | nindent 6 }}
+      {{- /* Without the component, it also covers the sync controller. */}}
+      {{- omit (include "sluice.selector" . | fromYaml) "app.kubernetes.io/component" | toYaml | nindent 6 }}
   endpoints:
     - port: metrics
       interval: {{ .Values.metrics.serviceMonitor.interval }}

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ type OperatorOptions struct {
 	// Webhook serves the webhook and registers the chart's configuration for it, until Close.
 	// It covers the Proxy's namespaces, or else all.
 	Webhook bool
+	// Account is the chart's ServiceAccount to run as. Default OperatorAccount; --controllers=sync needs SyncAccount.
+	Account string
 	// NoWait returns at once, without waiting for /readyz.
 	NoWait bool
 }
@@ -87,7 +90,7 @@ func (o *Operator) start(ctx context.Context, c *Cluster, binary, webhookAddr st
 	if err != nil {
 		return err
 	}
-	token, err := c.Token(ctx, OperatorNamespace, OperatorAccount)
+	token, err := c.Token(ctx, OperatorNamespace, cmp.Or(options.Account, OperatorAccount))
 	if err != nil {
 		return err
 	}
