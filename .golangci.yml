@@ -48,6 +48,10 @@ linters:
               desc: planning knows no client or wire type
   exclusions:
     rules:
+      # plan.Change documents these once for all its types.
+      - linters: [revive]
+        path: internal/plan/
+        text: exported method \w+\.(Action|Gate|Risk|Describe|Ask|Check) should have comment
       - linters: [errcheck]
         text: Error return value of `(fmt\.Fprint(f|ln)?|.*\.Close)` is not checked
 

@@ -42,7 +42,7 @@ type clusterFlags struct {
 }
 
 func (f *clusterFlags) register(flags *pflag.FlagSet) {
-	flags.StringArrayVarP(&f.paths, "cluster-config-file", "c", nil, "KafkaCluster manifests: a `path` to a file or folder (repeatable)")
+	flags.StringArrayVarP(&f.paths, "cluster-config-file", "c", nil, "a `path` to KafkaCluster manifests, a client.properties, or approval policies and windows (repeatable)")
 	flags.StringVar(&f.name, "cluster", "", "the `name` of the cluster to use, where there are several")
 }
 

@@ -116,6 +116,7 @@ func (l *loading) compile(resources []resourceDoc, known clusters, consent state
 			l.policies.labels[owner] = doc.Object.GetLabels()
 		}
 		l.problems = append(l.problems, c.Add(doc.Object, owner)...)
+		l.warnOfOperatorPassword(doc.Object, owner)
 		for _, breach := range slices.Concat(validate.Tenancy(c.Cluster.Tenancy, doc.Object), c.SubjectTenancy(owner)) {
 			l.problems = append(l.problems, owner.Problem(diag.Warning, breach.Field, breach.Message))
 		}

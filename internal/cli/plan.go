@@ -8,6 +8,7 @@ import (
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/engine"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/report"
 )
@@ -59,7 +60,7 @@ Exits 2 if a change did not succeed, and 3 if changes only wait for approval.`,
 	flags.BoolVar(&dryRun, "dry-run", false, "show what would happen with these flags, and change nothing")
 	flags.Var(&req.reviewed, "plan", "change nothing unless every change is in this file from diff --out")
 	flags.BoolVar(&req.consent.Destructive, "allow-destructive", false, "open the Destructive gate, as for more partitions")
-	flags.BoolVar(&req.consent.Delete, "allow-delete", false, "open the Delete gate")
+	flags.BoolVar(&req.consent.Delete, "allow-delete", false, "open the Delete gate: remove what resources with ensure: Absent name, topics too")
 	flags.BoolVar(&req.consent.Prune, "prune", false, "open the Prune gate: remove in-scope access that no manifest declares")
 	flags.BoolVar(&req.rotate.all, "rotate-passwords", false, "write the password of every declared user again")
 	flags.StringArrayVar(&req.rotate.names, "rotate-password", nil, "write the password of the user with this `name` again (repeatable)")
@@ -119,6 +120,7 @@ func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err erro
 	}
 	if req.writes {
 		a.print.Forewarn(p)
+		a.print.Notices(engine.UnreadablePasswords(p))
 		run.Results = s.Engine.Apply(ctx, p)
 	} else {
 		run.Results = p.Forecast()

@@ -50,6 +50,9 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	}
 
 	set := l.manifests(req.input)
+	if len(set.Resources) == 0 && len(set.Clusters) > 0 && !req.input.allowEmpty {
+		l.fail("-f has only a KafkaCluster, which goes with -c: give -f the topics and other resources (subfolders are read only with -R)")
+	}
 	l.requireResources(req.input, len(set.Resources))
 	groups := l.byCluster(set.Resources, req.connect.name, req.input.allowEmpty)
 	names := slices.Sorted(maps.Keys(groups))

@@ -5,7 +5,9 @@ import (
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/compile"
+	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/manifest"
+	"github.com/sluice-gitops/sluice/internal/state"
 )
 
 // values reads what one manifest refers to.
@@ -35,4 +37,15 @@ func (v values) Password(u *api.KafkaUser) (string, error) {
 		cluster = &v.cluster.Source
 	}
 	return manifest.ResolvePassword(api.Ref{ValueFrom: *from}, v.manifest, cluster)
+}
+
+// warnOfOperatorPassword says in advance what apply would find out only on reading the password.
+func (l *loading) warnOfOperatorPassword(r api.Resource, owner *state.Owner) {
+	u, ok := r.(*api.KafkaUser)
+	if !ok || l.offline || owner.Absent || owner.Mode != api.Enforce {
+		return
+	}
+	if from := u.Spec.Password.ValueFrom; from == nil || from.SecretKeyRef != nil {
+		l.problems = append(l.problems, owner.Problem(diag.Warning, "spec.password", "only the operator has this password, so apply cannot write the user; use env or file"))
+	}
 }

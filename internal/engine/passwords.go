@@ -1,18 +1,35 @@
 package engine
 
-import "github.com/sluice-gitops/sluice/internal/plan"
+import (
+	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/plan"
+)
 
-// checkPasswords fails, before anything is written, each user whose password cannot be read.
-func (r *run) checkPasswords() {
-	for i := range r.results {
-		result := &r.results[i]
-		c, ok := result.Change.(plan.SetCredential)
-		if !ok || result.Outcome != plan.Run {
-			continue
-		}
-		if _, err := c.To.Password(); err != nil {
-			r.Log.Warn("a password cannot be read, so its user stays as it is", "resource", result.Owner().String(), "error", err)
-			r.end(result, plan.Failed, "spec.password: "+err.Error())
+// UnreadablePasswords warns of each user that Apply will fail because its password cannot be read.
+func UnreadablePasswords(p *plan.Plan) diag.Problems {
+	var problems diag.Problems
+	for _, step := range p.Steps {
+		if err := passwordFault(step); err != nil {
+			problems = append(problems, step.Owner().Problem(diag.Warning, "spec.password", err.Error()+"; the user stays as it is"))
 		}
 	}
+	return problems
+}
+
+// checkPasswords fails those users before anything is written.
+func (r *run) checkPasswords() {
+	for i := range r.results {
+		if err := passwordFault(r.results[i].Step); err != nil {
+			r.end(&r.results[i], plan.Failed, "spec.password: "+err.Error())
+		}
+	}
+}
+
+func passwordFault(step *plan.Step) error {
+	c, ok := step.Change.(plan.SetCredential)
+	if !ok || step.Verdict != plan.Run {
+		return nil
+	}
+	_, err := c.To.Password()
+	return err
 }

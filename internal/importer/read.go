@@ -189,7 +189,7 @@ func (r *reading) subjects(ctx context.Context) diag.Problems {
 	switch {
 	case r.SkipSchemas:
 	case r.from.Registry == nil:
-		return say(diag.Note, "the KafkaCluster has no schemaRegistry, so no schemas are imported")
+		return say(diag.Note, "no schemaRegistry (in a properties file, schema.registry.url) is set, so no schemas are imported")
 	default:
 		r.live.Subjects, err = r.from.Registry.Subjects(ctx)
 	}

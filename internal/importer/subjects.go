@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	errStray    = errors.New("it belongs to no topic by its name; to manage it, give it to one with subjectStrategy: Custom")
+	errStray    = errors.New("its name fits none of the imported topics; if it has no topic of its own, give it to one with subjectStrategy: Custom")
 	errKeyLevel = errors.New("it inherits a compatibility level that cannot be read, and would take that of the value")
 )
 

@@ -29,7 +29,7 @@ type Config struct {
 	Principal string
 	// ClusterID, if set, is the only cluster that the client talks to.
 	ClusterID string
-	// Timeout is how long one request may go unanswered, over all its retries.
+	// Timeout is how long the cluster may stay silent on a request, over all its retries.
 	Timeout time.Duration
 	Log     *slog.Logger
 }
@@ -39,6 +39,7 @@ type Reader struct {
 	config   Config
 	options  []kgo.Opt
 	writable bool
+	silence  silence
 
 	mu      sync.Mutex
 	home    *home // nil until a broker has answered, and after it has failed
@@ -115,9 +116,9 @@ func (r *Reader) send(ctx context.Context, via sendFunc, req kmsg.Request) (kmsg
 		return nil, fmt.Errorf("%s refused: this client is read-only", name)
 	}
 	start := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, r.config.Timeout)
-	defer cancel()
+	ctx, done := r.silence.watch(ctx, r.config.Timeout)
 	resp, err := via(ctx, req)
+	defer done(err == nil)
 	if _, explained := errors.AsType[*ConnectError](err); err != nil && !explained {
 		err = fmt.Errorf("%s to %s: %w", name, r.address(), r.explainTransport(ctx, err))
 	}

@@ -62,10 +62,10 @@ func explain(cause error, format string, args ...any) error {
 func (r *Reader) principal() string { return cmp.Or(r.config.Principal, "sluice's principal") }
 
 func (r *Reader) explainEnd(ctx context.Context) error {
-	if errors.Is(ctx.Err(), context.Canceled) {
+	if !errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		return explain(ctx.Err(), "interrupted")
 	}
-	return explain(ctx.Err(), "no answer within %s", r.config.Timeout)
+	return explain(context.Cause(ctx), "no answer within %s", r.config.Timeout)
 }
 
 // right is what a request needs, for when it is refused.

@@ -35,6 +35,8 @@ func (r *Reader) readUsers(ctx context.Context, names state.Set[string]) state.R
 
 func (r *Reader) describeUsers(ctx context.Context, names []string) (state.Readings[string, state.User], error) {
 	req := kmsg.NewPtrDescribeUserSCRAMCredentialsRequest()
+	// Empty means all users. So does null, but a broker that would refuse that never answers it.
+	req.Users = []kmsg.DescribeUserSCRAMCredentialsRequestUser{}
 	for _, name := range names {
 		req.Users = append(req.Users, kmsg.DescribeUserSCRAMCredentialsRequestUser{Name: name})
 	}

@@ -45,7 +45,11 @@ func ResolvePassword(ref api.Ref, at Source, cluster *Source) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fromFile(at.Path(file), path)
+	password, err := fromFile(at.Path(file), path)
+	if err != nil && cluster != nil && !filepath.IsAbs(file) {
+		err = fmt.Errorf("%w (a password file is relative to the cluster file, %s)", err, cluster.File)
+	}
+	return password, err
 }
 
 // Path returns the name by which the user knows a file that the object names.

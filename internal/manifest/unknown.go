@@ -32,6 +32,10 @@ func (d *decoder) unknown(key *yaml.Node, s schema) {
 		return
 	}
 	meant, near := suggest.Nearest(name, s.names())
+	if name == "replicas" && slices.Contains(s.names(), api.FieldReplicationFactor) {
+		d.failf("unknown field; did you mean %q?", api.FieldReplicationFactor) // as other tools call it
+		return
+	}
 	switch home := d.homeOf(name); {
 	case glued && near:
 		d.failf("needs a space after its colon")

@@ -66,6 +66,10 @@ func explainYAML(text []byte, err error) (int, string) {
 		})
 	}
 	line = min(max(line, 1), len(ends))
+	// It reads as part of a word, so the parser stumbles only later.
+	if at := bytes.Index(text[:ends[line-1]-1], []byte(":\u00a0")); at >= 0 {
+		return 1 + bytes.Count(text[:at], []byte("\n")), "invalid YAML: a non-breaking space (U+00A0) follows the colon; replace it with a plain one"
+	}
 	content := text[:ends[line-1]-1]
 	content = content[bytes.LastIndexByte(content, '\n')+1:]
 	return line, "invalid YAML: " + adviceFor(fault, string(content))

@@ -40,7 +40,7 @@ func (p *Printer) Failure(err error) {
 	w := p.err()
 	w.problems(problems)
 	for _, other := range others {
-		w.labelled(0, red, diag.Error.String(), other.Error())
+		w.labelled(0, red, diag.Error.String(), strings.ReplaceAll(other.Error(), "\n\t", "\n"))
 		errs = append(errs, diag.Problem{Message: other.Error()})
 	}
 	if len(problems) > 0 {

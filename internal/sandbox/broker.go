@@ -27,6 +27,10 @@ func (b broker) intercept(req kmsg.Request) kmsg.Response {
 		b.checkCreatePartitions(req)
 	case *kmsg.IncrementalAlterConfigsRequest:
 		b.checkAlterConfigs(req)
+	case *kmsg.DescribeUserSCRAMCredentialsRequest:
+		if len(req.Users) == 0 {
+			req.Users = nil // kfake takes only null for all users
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/twmb/avro"
@@ -55,13 +56,20 @@ func AvroConflict(level api.Compatibility, history []string, next string) string
 			continue
 		}
 		if err := avro.CheckCompatibility(earlier, proposed); err != nil && g.Backward >= needs {
-			return "the new schema cannot read old records: " + strings.TrimPrefix(err.Error(), "avro: ")
+			return "the new schema cannot read old records: " + avroReason(err)
 		}
 		if err := avro.CheckCompatibility(proposed, earlier); err != nil && g.Forward >= needs {
-			return "the old schema cannot read new records: " + strings.TrimPrefix(err.Error(), "avro: ")
+			return "the old schema cannot read new records: " + avroReason(err)
 		}
 	}
 	return ""
+}
+
+func avroReason(err error) string {
+	if c, ok := errors.AsType[*avro.CompatibilityError](err); ok && c.WriterType == "" {
+		return "they lack the field " + c.Path + ", which has no default"
+	}
+	return strings.TrimPrefix(err.Error(), "avro: ")
 }
 
 func selfContainedAvro(text string) *avro.Schema {

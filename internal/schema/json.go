@@ -17,7 +17,11 @@ type object = map[string]any
 func decodeJSON(text string) (any, *Error) {
 	var raw json.RawMessage
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &raw)); ok {
-		return nil, &Error{lineAt(text, int(syntax.Offset)-1), "it is not JSON: " + syntax.Error()}
+		why := syntax.Error()
+		if strings.HasPrefix(why, "invalid character '/'") {
+			why = "remove this comment, or move it into a doc or description"
+		}
+		return nil, &Error{lineAt(text, int(syntax.Offset)-1), "it is not JSON: " + why}
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()

@@ -30,7 +30,7 @@ type Owner struct {
 	Idle bool
 }
 
-// ApprovedDeletion, among an owner's approvals, lets its deletion go ahead. Each change still needs its own.
+// ApprovedDeletion lets an owner's deletion go ahead, if it is among its approvals. Each change still needs its own.
 const ApprovedDeletion = "deletion"
 
 // ResourceID identifies a resource.

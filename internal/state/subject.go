@@ -149,7 +149,7 @@ type SubjectRemoval struct {
 }
 
 // ErrNoRegistry is why subjects cannot be read on a cluster that has none.
-var ErrNoRegistry = errors.New("the KafkaCluster has no schema registry: set its spec.schemaRegistry.endpoint, or declare no schema")
+var ErrNoRegistry = errors.New("the cluster has no schema registry: set spec.schemaRegistry.endpoint in the KafkaCluster (schema.registry.url in a properties file), or declare no schema")
 
 // NoReason is the Refusal of a registry that does not explain itself.
 const NoReason = "the registry finds it incompatible, and gives no reason"

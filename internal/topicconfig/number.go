@@ -40,6 +40,9 @@ func ParseInteger(text string) (int64, error) {
 	if n, ok := parseLiteral(text); ok {
 		return 0, fmt.Errorf("%.60q is %w in plain digits; write %d", text, errNotWhole, n)
 	}
+	if n, ok := parseQuantity(text, sizeUnits); ok && strings.HasSuffix(text, "B") {
+		return 0, fmt.Errorf("%.60q is %w; write %d", text, errNotWhole, n)
+	}
 	return 0, fmt.Errorf("%.60q is %w; write digits only", text, errNotWhole)
 }
 

@@ -18,10 +18,15 @@ const longestTopicName = 249
 // vendorPrefixes start the config keys that other brokers add to Apache Kafka's.
 var vendorPrefixes = []string{"confluent.", "redpanda.", "warpstream.", "automq.", "aiven.", "diskless.", "bufstream."}
 
+var kafkasOwnTopics = []string{"__consumer_offsets", "__transaction_state", "__share_group_state", "__cluster_metadata"}
+
 func (c *checker) topic(t *api.KafkaTopic) {
 	spec := &t.Spec
 	if fault := topicNameFault(t.TopicName()); fault != "" {
 		c.badTopicName(t, fault)
+	} else if slices.Contains(kafkasOwnTopics, t.TopicName()) {
+		c.forget(topicNameField(t))
+		c.warnf(topicNameField(t), "%s is Kafka's own topic, which the brokers make and depend on; leave it out, or use the mode ObserveOnly", t.TopicName())
 	}
 	if spec.Partitions < 0 {
 		c.errorf("spec.partitions", "is %d; write at least 1", spec.Partitions)
