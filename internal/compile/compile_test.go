@@ -37,7 +37,7 @@ func claims(cluster api.ClusterSpec, resources ...api.Resource) *state.Claims {
 	for i, r := range resources {
 		owner := compile.NewOwner(r)
 		owner.Source.Position = diag.Position{File: "a.yaml", Line: i + 1}
-		c.Add(r, owner)
+		_ = c.Add(r, owner) // these tests look at the claims
 	}
 	return &c.Claims
 }

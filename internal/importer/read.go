@@ -108,7 +108,7 @@ func (r *reading) overrides(ctx context.Context) (problems diag.Problems) {
 
 // visibility looks for topics that the listing left out. Any such topic is covered by an ACL, or by none of the principal's.
 func (r *reading) visibility(ctx context.Context) diag.Problems {
-	if r.live.Notices.Err() != nil {
+	if len(r.live.Notices.Of(diag.Error)) > 0 {
 		return nil // the import fails anyway
 	}
 	suspects := state.Set[string]{}

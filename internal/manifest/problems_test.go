@@ -30,6 +30,8 @@ func TestProblems(t *testing.T) {
 		want   string
 	}{
 		"nothing": {"# a\n---\n", 0, ""},
+		"non-breaking space": {"# a\napiVersion:\u00a0v1\nkind: List\n", 0,
+			"error 2: invalid YAML: a non-breaking space (U+00A0) follows the colon; replace it with a plain one"},
 		"all in one run": {orders + "  config:\n    retention.msec: 1\n    retention.ms: 7d\n  access:\n    producers:\n    - principal: alice\n", 0,
 			`warning 9: spec.config[retention.msec]: "retention.msec" is not a topic config of Apache Kafka; did you mean "retention.ms"?
 error 10: spec.config[retention.ms]: "7d" is not a whole number of milliseconds; write 604800000

@@ -106,7 +106,7 @@ func layoutProtobuf(text string) string {
 		case word == "}" || previous == ";" || previous == "{" || previous == "}":
 			out.WriteString("\n" + strings.Repeat("  ", depth))
 		case word == "." && slices.Contains(beforeTypes, previous),
-			!strings.Contains(".([<-", previous) && !strings.Contains(".;,:)]<>", word):
+			!strings.Contains(opening, previous) && !strings.Contains(closing, word):
 			out.WriteString(" ")
 		}
 		if word == "{" {
@@ -117,3 +117,6 @@ func layoutProtobuf(text string) string {
 	}
 	return out.String() + "\n"
 }
+
+// No space follows an opening token, or comes before a closing one.
+const opening, closing = ".([<-", ".;,:)]<>"

@@ -108,7 +108,7 @@ func TestSchedulesAgreeWithAWallClock(t *testing.T) {
 			}
 			for i := 3 * minutesPerDay; i < 7*minutesPerDay; i++ {
 				// Each edge from both sides, and a sample of the rest.
-				if open[i] == open[i-1] && open[i] == open[i+1] && random.IntN(30) > 0 {
+				if edge := open[i] != open[i-1] || open[i] != open[i+1]; !edge && random.IntN(30) > 0 {
 					continue
 				}
 				want := map[bool]string{true: "closes ", false: "opens "}[open[i]] + at(i+slices.Index(open[i:], !open[i])).Format(time.RFC3339)

@@ -21,6 +21,7 @@ func TestImportWithFewRights(t *testing.T) {
 	r := f.importInto("out")
 	r.wantExit(exitError)
 	wantText(t, "the errors", r.stderr, "--skip-acls", "--skip-quotas", "--skip-users", "User:~sluice lacks the right DescribeConfigs on topic ~seen")
+	wantText(t, "the errors", r.stderr, "cannot read the users: User:~sluice lacks the right Describe on the cluster")
 	wantSame(t, "the folder after a failure", f.importedTree("out") == nil, true)
 
 	f.givenACLs("Allow User:~sluice DescribeConfigs topic:literal:~seen")
