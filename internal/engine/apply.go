@@ -21,11 +21,13 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan) plan.Results {
 	}
 	r.checkPasswords()
 	r.checkPrecondition(ctx)
-	writes := e.writes()
+	moves, writes := r.takeMoves(), e.writes()
 	for p := range phases {
 		r.runPhase(ctx, p, slices.DeleteFunc(slices.Clone(writes), func(w write) bool { return w.phase != p }))
 	}
-	r.readBack(ctx, r.accepted)
+	r.readAccepted(ctx)
+	r.clearLeftovers(ctx)
+	r.runMoves(ctx, moves)
 	for i := range r.results {
 		if result := &r.results[i]; result.Outcome == plan.Run {
 			r.end(result, plan.Unsupported, "sluice has no way to carry this out")
@@ -67,8 +69,7 @@ func (r *run) runPhase(ctx context.Context, p phase, writes []write) {
 		}
 	}
 	if due && p >= removeAccess {
-		r.readBack(ctx, r.accepted)
-		r.accepted = nil
+		r.readAccepted(ctx)
 	}
 
 	var wg sync.WaitGroup
@@ -92,6 +93,11 @@ func (r *run) runPhase(ctx context.Context, p phase, writes []write) {
 	}
 	// The next phase has to know what it can build on.
 	r.readBack(ctx, uncertain)
+}
+
+func (r *run) readAccepted(ctx context.Context) {
+	r.readBack(ctx, r.accepted)
+	r.accepted = nil
 }
 
 // skip ends a step that must not run after what has happened so far.

@@ -22,6 +22,8 @@ var errUnread = errors.New("no answer")
 
 // memory is a Kafka cluster in memory.
 type memory struct {
+	engine.Mover // never called, as reassignment is off
+
 	mu     sync.Mutex
 	topics map[string]topic
 	acls   state.Set[state.ACL]

@@ -51,4 +51,8 @@ type Engine struct {
 	// Patience is how long read-back waits while no more writes come to show.
 	Patience time.Duration
 	Log      *slog.Logger
+	// Progress, if set, gets a line every few seconds while replicas move. It may hold users' text.
+	Progress func(line string)
+	// Detached makes Apply start a move and return: its outcome is plan.InProgress until a later run sees it done.
+	Detached bool
 }

@@ -9,6 +9,7 @@ import (
 
 // KafkaWriter writes topics and ACLs.
 type KafkaWriter interface {
+	Mover
 	CreateTopics(context.Context, []state.TopicSpec) []error
 	AlterTopicConfigs(context.Context, []state.ConfigEdit) []error
 	AddPartitions(context.Context, []state.Resize) []error

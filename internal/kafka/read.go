@@ -15,7 +15,13 @@ func (r *Reader) Read(ctx context.Context, q *state.Query, into *state.Snapshot)
 	into.Self = r.self()
 	var wg sync.WaitGroup
 	wg.Go(func() { into.ACLs = r.readACLs(ctx, withOwn(q, into.Self)) })
-	wg.Go(func() { into.Topics, into.Lookalikes = r.readTopics(ctx, q) })
+	wg.Go(func() {
+		running := sync.OnceValues(func() (moves, error) { return r.readMoves(ctx) })
+		into.Topics, into.Lookalikes = r.readTopics(ctx, q, running)
+		throttles := q.Throttles
+		throttles.Lists = throttles.Lists || q.Reassigns && len(unstarted(q, into.Topics)) > 0
+		into.Throttles = r.readThrottles(ctx, throttles, running)
+	})
 	wg.Go(func() { into.Quotas, into.UserQuotas = r.readQuotas(ctx, q) })
 	wg.Go(func() { into.Users = r.readUsers(ctx, q.Users) })
 	wg.Wait()

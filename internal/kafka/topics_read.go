@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/topicconfig"
 )
 
 // topicsPerRead keeps answers small enough to decode while the next is on its way.
@@ -24,10 +26,11 @@ var errRaced = errors.New("it was created or deleted while it was being read: ru
 type layout struct {
 	state.Topic
 	// lagging is set if a replica is out of sync, as one always is during a move.
-	lagging bool
+	lagging    bool
+	partitions []kmsg.MetadataResponseTopicPartition
 }
 
-func (r *Reader) readTopics(ctx context.Context, q *state.Query) (state.Readings[string, state.Topic], map[string]string) {
+func (r *Reader) readTopics(ctx context.Context, q *state.Query, running func() (moves, error)) (state.Readings[string, state.Topic], map[string]string) {
 	names := slices.Sorted(maps.Keys(q.Topics))
 	var (
 		wg      sync.WaitGroup
@@ -61,16 +64,50 @@ func (r *Reader) readTopics(ctx context.Context, q *state.Query) (state.Readings
 	var lookalikes map[string]string
 	wg.Go(func() { lookalikes = r.readLookalikes(ctx, absent) })
 	wg.Go(func() { configs = r.readCleanupPolicies(ctx, growing) })
-	r.markMoves(ctx, mayMove, layouts, topics)
+	markMoves(mayMove, running, q.Reassigns, layouts, topics)
+	minimums := r.readMinISRs(ctx, unstarted(q, topics))
 	wg.Wait()
-	for name, policy := range configs {
-		if t := topics[name]; policy.Presence == state.Present {
-			maps.Copy(policy.Value, t.Value.Config)
-			t.Value.Config = policy.Value
-			topics[name] = t
+	addConfigs(topics, configs)
+	addConfigs(topics, minimums)
+	for name, minimum := range minimums {
+		if minimum.Presence != state.Present {
+			topics[name] = state.Unreadable[state.Topic](cmp.Or(minimum.Err, errRaced))
 		}
 	}
 	return topics, lookalikes
+}
+
+// addConfigs adds keys that were not asked for, where they could be read.
+func addConfigs(topics state.Readings[string, state.Topic], configs configReadings) {
+	for name, config := range configs {
+		if t := topics[name]; config.Presence == state.Present {
+			maps.Copy(config.Value, t.Value.Config)
+			t.Value.Config = config.Value
+			topics[name] = t
+		}
+	}
+}
+
+// unstarted returns the topics with a partition that has yet to be moved to the wanted replication factor.
+func unstarted(q *state.Query, topics state.Readings[string, state.Topic]) (names []string) {
+	for name, t := range topics {
+		if len(t.Value.Layout) == 0 {
+			continue
+		}
+		want := q.Topics[name].ReplicationFactor
+		if want != 0 && slices.ContainsFunc(t.Value.Layout, func(p state.Partition) bool { return p.Unstarted(want) }) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (r *Reader) readMinISRs(ctx context.Context, names []string) configReadings {
+	queries := make(map[string]state.TopicQuery, len(names))
+	for _, name := range names {
+		queries[name] = state.TopicQuery{Keys: []string{topicconfig.MinInsyncReplicas}}
+	}
+	return r.readConfigs(ctx, names, queries)
 }
 
 // merge joins the two reads of a topic. Where they disagree, neither is believed.
@@ -89,17 +126,28 @@ func merge(l state.Reading[layout], c state.Reading[map[string]state.ConfigEntry
 	return state.Found(l.Value.Topic)
 }
 
-func (r *Reader) readLayouts(ctx context.Context, names []string) (state.Readings[string, layout], error) {
+// readMetadata asks for the named topics, or all for nil.
+func (r *Reader) readMetadata(ctx context.Context, names []string) (*kmsg.MetadataResponse, error) {
 	req := kmsg.NewPtrMetadataRequest()
-	req.Topics = make([]kmsg.MetadataRequestTopic, len(names))
+	if names != nil {
+		req.Topics = make([]kmsg.MetadataRequestTopic, len(names))
+	}
 	for i := range names {
 		req.Topics[i].Topic = &names[i]
 	}
-	resp, err := req.RequestWith(ctx, r.atHome())
+	return req.RequestWith(ctx, r.atHome())
+}
+
+func (r *Reader) readLayouts(ctx context.Context, names []string) (state.Readings[string, layout], error) {
+	resp, err := r.readMetadata(ctx, names)
 	if err != nil {
 		return nil, err
 	}
-	readings := make(state.Readings[string, layout], len(names))
+	return r.layoutsOf(resp), nil
+}
+
+func (r *Reader) layoutsOf(resp *kmsg.MetadataResponse) state.Readings[string, layout] {
+	readings := make(state.Readings[string, layout], len(resp.Topics))
 	for _, t := range resp.Topics {
 		switch {
 		case t.Topic == nil:
@@ -111,11 +159,11 @@ func (r *Reader) readLayouts(ctx context.Context, names []string) (state.Reading
 			readings[*t.Topic] = state.Found(layoutOf(t))
 		}
 	}
-	return readings, nil
+	return readings
 }
 
 func layoutOf(t kmsg.MetadataResponseTopic) layout {
-	l := layout{Topic: state.Topic{ID: t.TopicID, Partitions: int32(len(t.Partitions))}}
+	l := layout{Topic: state.Topic{ID: t.TopicID, Partitions: int32(len(t.Partitions))}, partitions: t.Partitions}
 	counts := make([]int32, len(t.Partitions))
 	for i, p := range t.Partitions {
 		counts[i] = int32(len(p.Replicas))
@@ -134,37 +182,23 @@ func layoutOf(t kmsg.MetadataResponseTopic) layout {
 	return l
 }
 
-// markMoves notes which of the named topics are being reassigned.
-func (r *Reader) markMoves(ctx context.Context, names []string, layouts state.Readings[string, layout], topics state.Readings[string, state.Topic]) {
+// markMoves notes which of the named topics are being reassigned, and if detailed, where their replicas are.
+func markMoves(names []string, running func() (moves, error), detailed bool, layouts state.Readings[string, layout], topics state.Readings[string, state.Topic]) {
 	if len(names) == 0 {
 		return
 	}
-	moving, err := r.readMoves(ctx)
+	moving, err := running()
 	for _, name := range names {
 		t := topics[name]
-		t.Value.Moving = moving.Has(name)
+		if t.Value.Moving = moving[name] != nil; detailed {
+			t.Value.Layout = moving.partitions(name, layouts[name].Value.partitions)
+		}
 		// With every replica in sync no move can be waiting, so the right to ask is not needed.
 		if err != nil && layouts[name].Value.lagging {
 			t.Value.MovingErr = fmt.Errorf("a replica is out of sync, as during a move: %w", err)
 		}
 		topics[name] = t
 	}
-}
-
-func (r *Reader) readMoves(ctx context.Context) (state.Set[string], error) {
-	req := kmsg.NewPtrListPartitionReassignmentsRequest()
-	req.TimeoutMillis = r.timeoutMillis()
-	resp, err := req.RequestWith(ctx, r.routed())
-	if err != nil {
-		return nil, err
-	}
-	moving := state.Set[string]{}
-	for _, t := range resp.Topics {
-		if len(t.Partitions) > 0 {
-			moving.Add(t.Topic)
-		}
-	}
-	return moving, r.refusal(resp.ErrorCode, resp.ErrorMessage, onCluster("Describe"))
 }
 
 // readLookalikes finds existing topics that keep absent ones from being created.

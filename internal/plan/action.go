@@ -11,6 +11,8 @@ const (
 	ActionDecreasePartitions      Action = "Rejected"
 	ActionUpdateReplicationFactor Action = "UpdateReplicationFactor"
 	ActionDeleteTopic             Action = "DeleteTopic"
+	ActionSetThrottle             Action = "SetThrottle"
+	ActionClearThrottle           Action = "ClearThrottle"
 
 	ActionCreateACL Action = "CreateAcl"
 	ActionDeleteACL Action = "DeleteAcl"

@@ -148,34 +148,6 @@ func (c DecreasePartitions) whyImpossible() string {
 	return fmt.Sprintf("Kafka cannot shrink a topic: write partitions: %d, or declare a new topic", c.From)
 }
 
-// UpdateReplicationFactor changes how many copies each partition has.
-type UpdateReplicationFactor struct{ Resize }
-
-func (UpdateReplicationFactor) Action() Action   { return ActionUpdateReplicationFactor }
-func (UpdateReplicationFactor) Gate() state.Gate { return state.Destructive }
-
-func (c UpdateReplicationFactor) Risk() Risk {
-	if c.To < c.From {
-		return Risk{High, "fewer copies survive fewer broker failures"}
-	}
-	return Risk{High, "every partition is copied to more brokers"}
-}
-
-func (c UpdateReplicationFactor) Describe() Description {
-	return Description{
-		Target: c.Topic, Field: api.FieldReplicationFactor, From: count(c.From), To: count(c.To),
-		Before: TopicValue{ReplicationFactor: c.From}, After: TopicValue{ReplicationFactor: c.To},
-	}
-}
-
-func (c UpdateReplicationFactor) Check(live *state.Snapshot) error {
-	return c.check(live, api.FieldReplicationFactor, func(t state.Topic) int32 { return t.Replicas.Usual })
-}
-
-func (c UpdateReplicationFactor) whyUnsupported() string {
-	return fmt.Sprintf("it needs a partition reassignment: run kafka-reassign-partitions, or write replicationFactor: %d", c.From)
-}
-
 // DeleteTopic deletes one topic, by its ID.
 type DeleteTopic struct {
 	Name  string

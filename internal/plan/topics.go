@@ -18,6 +18,7 @@ var errHidden = errors.New("the broker withholds its value: list the key in drif
 
 func (b *builder) topics(claims []state.Claim[state.TopicSpec]) {
 	planned := map[string]string{} // new topics by collision key
+	throttler := newThrottler(b.rules, claims)
 	for _, c := range claims {
 		if !b.acts(c.Owner) {
 			continue
@@ -31,10 +32,14 @@ func (b *builder) topics(claims []state.Claim[state.TopicSpec]) {
 		case live.Presence == state.Absent:
 			b.createTopic(c, planned)
 		default:
-			b.topicLayout(c, live.Value)
-			b.topicConfig(c, live.Value)
+			first := len(b.Steps)
+			move := b.topicLayout(c, live.Value, throttler)
+			if b.topicConfig(c, live.Value); move != nil {
+				holdBehind(move, b.Steps[first:])
+			}
 		}
 	}
+	b.leftovers(throttler, claims)
 }
 
 func (b *builder) createTopic(c state.Claim[state.TopicSpec], planned map[string]string) {
@@ -60,13 +65,20 @@ func (b *builder) createTopic(c state.Claim[state.TopicSpec], planned map[string
 	}
 }
 
-func (b *builder) topicLayout(c state.Claim[state.TopicSpec], live state.Topic) {
+// topicLayout returns the step that moves replicas, if there is one.
+func (b *builder) topicLayout(c state.Claim[state.TopicSpec], live state.Topic, throttler *Throttler) *Step {
 	want := c.Want
 	partitions := !want.Ignores(api.FieldPartitions) && want.Partitions != live.Partitions
 	replicas := !want.Ignores(api.FieldReplicationFactor) && replicasDiffer(want.ReplicationFactor, live.Replicas)
 	grows := partitions && want.Partitions > live.Partitions
+	var from int32 // stays 0 unless there is a move to make or to follow
+	if throttler != nil && want.ReplicationFactor != 0 && !want.Ignores(api.FieldReplicationFactor) {
+		from = otherFactor(live.Layout, want.ReplicationFactor)
+		replicas = from != 0
+	}
 
 	switch {
+	case from != 0 && live.MovingErr == nil:
 	case live.Moving:
 		b.warn(c.Owner, "", "topic "+want.Name+" is being moved (a reassignment is in progress): its replication factor is not compared until that ends")
 		replicas = false
@@ -87,15 +99,12 @@ func (b *builder) topicLayout(c state.Claim[state.TopicSpec], live state.Topic) 
 	} else if partitions && want.Partitions < live.Partitions {
 		b.add(DecreasePartitions{resize}, c.Owner)
 	}
-	if replicas {
-		resize.From, resize.To = live.Replicas.Usual, want.ReplicationFactor
-		step := b.add(UpdateReplicationFactor{resize}, c.Owner)
-		if step.Verdict == Blocked {
-			step.Warnings = append(step.Warnings, "once approved it is Unsupported, as it needs a partition reassignment")
-		}
-		b.warnOfBrokers(step, want.ReplicationFactor)
-		warnOfMinISR(step, want.Config[minISRKey], want.ReplicationFactor)
+	if replicas && throttler != nil {
+		return b.move(c, live, from, throttler)
+	} else if replicas {
+		b.unsupportedMove(c, live)
 	}
+	return nil
 }
 
 // replicasDiffer takes extra replicas on some partitions for leftovers, not for another factor.

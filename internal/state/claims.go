@@ -25,6 +25,9 @@ type Claims struct {
 func (c *Claims) Query() *Query {
 	q := NewQuery()
 	c.ask(q, (*Owner).Acts)
+	if c.Rules.Reassigns && len(q.Topics) > 0 {
+		q.Reassigns, q.Throttles.Rate = true, c.Rules.Throttle
+	}
 	return q
 }
 

@@ -1,6 +1,10 @@
 package state
 
-import "slices"
+import (
+	"slices"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+)
 
 // Set is a set of keys.
 type Set[K comparable] map[K]struct{}
@@ -24,6 +28,9 @@ type Query struct {
 	UserQuotas Set[string]
 	Users      Set[string]
 	Bindings   Set[BindingScope]
+	// Reassigns asks for all that a move needs, of the topics whose replication factor differs.
+	Reassigns bool
+	Throttles ThrottleQuery
 	// ReadBack marks a query that only looks for written values, so that
 	// readers skip what only planning needs.
 	ReadBack bool
@@ -63,7 +70,9 @@ func (q *Query) Topic(t TopicSpec) {
 	tq.Keys = slices.Compact(tq.Keys)
 	tq.Inherited = tq.Inherited || len(t.Unset) > 0
 	tq.Partitions = max(tq.Partitions, t.Partitions)
-	tq.ReplicationFactor = max(tq.ReplicationFactor, t.ReplicationFactor)
+	if !t.Ignores(api.FieldReplicationFactor) {
+		tq.ReplicationFactor = max(tq.ReplicationFactor, t.ReplicationFactor)
+	}
 	q.Topics[t.Name] = tq
 }
 

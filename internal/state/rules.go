@@ -9,4 +9,6 @@ type Rules struct {
 	// Reassigns allows replication factor changes, at Throttle bytes per second, or unthrottled for 0.
 	Reassigns bool
 	Throttle  int64
+	// Simulated is set, and Reassigns is not, in the sandbox.
+	Simulated bool
 }

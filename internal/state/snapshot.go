@@ -20,6 +20,7 @@ type Snapshot struct {
 	UserQuotas Readings[string, []Quota]
 	Users      Readings[string, User]
 	Bindings   Readings[BindingScope, []Binding]
+	Throttles  Throttles
 }
 
 // Update replaces readings with those of a later snapshot.

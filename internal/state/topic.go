@@ -51,6 +51,8 @@ type Topic struct {
 	Moving bool
 	// MovingErr is set where a reassignment may be running, and that could not be read.
 	MovingErr error
+	// Layout is read only where reassignment is on, and the topic may be moving or need to.
+	Layout []Partition
 	// Config has the keys that were asked for and that the broker knows.
 	Config map[string]ConfigEntry
 }
