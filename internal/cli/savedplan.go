@@ -71,6 +71,9 @@ func (p planPath) saved(planned *plan.Plan) diag.Problem {
 func (p planPath) admit(file *planfile.File, planned *plan.Plan) error {
 	var problems diag.Problems
 	for _, step := range file.Unlisted(planned) {
+		if step.Change.Action() == plan.ActionClearThrottle {
+			continue // it only completes an earlier run
+		}
 		line := report.Line(step.Change)
 		message := line + " is not in the saved plan"
 		if step.Change.Action() == plan.ActionRotateScramCredential {

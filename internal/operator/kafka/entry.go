@@ -36,6 +36,8 @@ type entry struct {
 
 	// underway describes the writes that a slow service has not answered yet.
 	underway []string
+	// moved is set from the start of a move until its throttle is gone.
+	moved bool
 
 	// said holds the events of the last pass, so that a lasting state is announced once.
 	said []notice

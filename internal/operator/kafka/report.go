@@ -105,6 +105,7 @@ func (b *batch) settle(ctx context.Context, e *entry, o *outcome, refresh bool) 
 	} else {
 		e.retry = backoff{}
 	}
+	b.watchMove(e, o)
 }
 
 func (b *batch) writeStatus(ctx context.Context, e *entry, next api.Resource, refresh bool) error {
