@@ -83,9 +83,121 @@ spec:
                             Whether it loses data, lowers compatibility, adds partitions to a compacted topic,
                             or takes away access that is in use or whose use could not be read.
                           type: boolean
+                        bytesAtRisk:
+                          description: Their size on one replica.
+                          format: int64
+                          type: integer
+                        bytesToCopy:
+                          description: What new replicas have to copy.
+                          format: int64
+                          type: integer
+                        compacted:
+                          description: Whether the topic that gains partitions is
+                            compacted.
+                          type: boolean
+                        groups:
+                          description: The groups that have not read those records,
+                            or may depend on what changes.
+                          items:
+                            description: GroupImpact is a group that a change concerns.
+                            properties:
+                              members:
+                                description: Its live members.
+                                format: int32
+                                type: integer
+                              name:
+                                type: string
+                              type:
+                                description: classic, consumer, share or streams.
+                                type: string
+                              unread:
+                                description: How many of the records at risk it has
+                                  not read.
+                                format: int64
+                                type: integer
+                            required:
+                            - members
+                            - name
+                            type: object
+                          type: array
+                        inferred:
+                          description: What is estimated or concluded, not read.
+                          items:
+                            type: string
+                          type: array
+                        keysMoved:
+                          description: The share of keys, from 0 to 1, that the default
+                            partitioner would send elsewhere.
+                          type: number
+                        losses:
+                          description: Who loses which effective right.
+                          items:
+                            description: Loss is what one principal may no longer
+                              do on one resource.
+                            properties:
+                              host:
+                                description: Set where only clients at this address
+                                  lose it.
+                                type: string
+                              operations:
+                                items:
+                                  type: string
+                                type: array
+                              partly:
+                                description: Whether other grants keep it for some
+                                  of the names or hosts.
+                                type: boolean
+                              principal:
+                                description: User:* stands for everyone without a
+                                  grant of their own.
+                                type: string
+                              resource:
+                                type: string
+                            required:
+                            - operations
+                            - principal
+                            - resource
+                            type: object
+                          type: array
+                        omitted:
+                          description: How many entries were cut from groups, losses
+                            and producers.
+                          format: int32
+                          type: integer
+                        producers:
+                          description: The recent writes that may depend on what changes.
+                          items:
+                            description: ProducerImpact is the recent writing to one
+                              topic.
+                            properties:
+                              count:
+                                description: The idempotent and transactional producers
+                                  that the brokers remember, where they may be listed.
+                                format: int32
+                                type: integer
+                              lastWrite:
+                                description: The highest timestamp of its records,
+                                  in RFC 3339.
+                                type: string
+                              topic:
+                                type: string
+                            required:
+                            - topic
+                            type: object
+                          type: array
+                        recordsAtRisk:
+                          description: The records that Kafka keeps now, and could
+                            then discard.
+                          format: int64
+                          type: integer
                         summary:
                           description: The impact in sentences, the reason for breaking
                             first.
+                          items:
+                            type: string
+                          type: array
+                        unknown:
+                          description: What could not be read, and why.
                           items:
                             type: string
                           type: array

@@ -14,7 +14,7 @@ import (
 // Request is one attempt to do something.
 type Request struct {
 	Principal string
-	// Host is the client's address. state.AnyHost stands for one that no ACL names.
+	// Host is the client's address, or a range of them. state.AnyHost stands for one that no ACL names.
 	Host      string
 	Operation api.Operation
 	// Resource is one literal resource, or a pattern to ask about all that it matches.
@@ -62,6 +62,9 @@ func admits(pattern, host string) bool {
 	network, err := netip.ParsePrefix(pattern)
 	if err != nil {
 		return false
+	}
+	if part, err := netip.ParsePrefix(host); err == nil {
+		return network.Bits() <= part.Bits() && network.Contains(part.Addr())
 	}
 	address, err := netip.ParseAddr(host)
 	return err == nil && network.Contains(address)

@@ -12,18 +12,24 @@ import (
 	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
 	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/approval"
+	"github.com/sluice-gitops/sluice/internal/impact"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/report"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
 // plan reads the cluster once, and plans with what the policies approve at this moment.
-func (s *session) plan(ctx context.Context) (*plan.Plan, map[*plan.Step]report.Cover) {
+func (s *session) plan(ctx context.Context, noImpact bool) (*plan.Plan, map[*plan.Step]report.Cover) {
 	live := s.Observer.Observe(ctx, s.claims.Query())
 	p := plan.Build(s.claims, live)
+	if !noImpact {
+		s.Impact.Assess(ctx, p, impact.Options{Claims: s.claims})
+	}
 	covers, approved := s.policies.approve(p, time.Now())
 	if approved {
+		assessed := p
 		p = plan.Build(s.claims, live)
+		p.KeepImpacts(assessed)
 	}
 	return p, covers.of(p)
 }

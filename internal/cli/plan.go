@@ -19,10 +19,13 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff -f PATH",
 		Short: "Show what apply would change",
 		Long: `Show what apply would change, and change nothing.
-Exits 0 whatever it lists, and 2 if something could not be read.`,
-		Example: "  sluice diff -f manifests -c cluster.yaml\n  sluice diff -f manifests -c cluster.yaml --out plan.json",
+Exits 0 whatever it lists, unless --fail-on makes that 1, and 2 if something could not be read.`,
+		Example: "  sluice diff -f manifests -c cluster.yaml\n  sluice diff -f manifests -c cluster.yaml --out plan.json\n" +
+			"  sluice diff -f manifests -c cluster.yaml --base ../main/manifests --fail-on warning",
 	})
 	cmd.Flags().Var(&req.out, "out", "save the plan in this file, for review and apply --plan")
+	cmd.Flags().StringArrayVar(&req.base, "base", nil, "the manifests before the edit, as a `path`: warn of what it stops managing (repeatable)")
+	cmd.Flags().Var(&req.failOn, "fail-on", "exit 1 if the plan has any of: warning, high, blocked, error")
 	return cmd
 }
 
@@ -70,7 +73,9 @@ Exits 2 if a change did not succeed, and 3 if changes only wait for approval.`,
 // planCommand completes a command that plans. kind is asked once the flags are parsed.
 func (a *app) planCommand(req *request, kind func() report.Kind, cmd *cobra.Command) *cobra.Command {
 	req.input.register(cmd)
+	req.input.selection.register(cmd.Flags())
 	req.connect.register(cmd.Flags())
+	cmd.Flags().BoolVar(&req.noImpact, "no-impact", false, "do not read whom risky changes would hurt; policies then assume the worst")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.plan(cmd.Context(), *req, kind()) }
 	return cmd
 }
@@ -98,7 +103,7 @@ func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err erro
 	if required && reviewed == nil {
 		withdrawConsent(s.claims)
 	}
-	p, covers := s.plan(ctx)
+	p, covers := s.plan(ctx, req.noImpact)
 	if ctx.Err() != nil {
 		return errInterrupted
 	}
@@ -107,6 +112,7 @@ func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err erro
 			return err
 		}
 	}
+	s.reviewEdit(p)
 	run := report.Run{
 		Kind: kind, Cluster: s.cluster, Sandbox: req.connect.sandbox, Plan: p, Problems: s.problems,
 		Approvals: report.Approvals{Required: required, Policies: covers},
@@ -126,6 +132,10 @@ func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err erro
 		run.Results = p.Forecast()
 	}
 	a.exit = exitCodeOf(run)
+	if met := req.failOn.met(run); a.exit == exitOK && len(met) > 0 {
+		a.exit, run.Problems = exitDrift, append(run.Problems, met...)
+		defer a.print.Notices(met) // below the plan, where a log ends
+	}
 	return a.print.Run(run)
 }
 

@@ -16,6 +16,7 @@ type session struct {
 	*connection
 	cluster  string
 	claims   *state.Claims
+	base     *state.Claims // before the edit; nil without --base
 	problems diag.Problems // warnings and notes
 	policies policies
 	inputs   state.Set[string]
@@ -30,6 +31,11 @@ type request struct {
 	consent state.Consent
 	rotate  rotation
 	writes  bool
+	// base names the manifests before the edit.
+	base   []string
+	failOn failOn
+	// noImpact leaves usage unread.
+	noImpact bool
 	// out is where to save the plan, and reviewed the saved plan to keep within.
 	out, reviewed planPath
 }
@@ -39,7 +45,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	if err := checkStdin(req.input, req.connect.clusterFlags); err != nil {
 		return nil, err
 	}
-	l := &loading{app: a, simulated: req.connect.sandbox}
+	l := &loading{app: a, simulated: req.connect.sandbox, selection: req.input.selection}
 	known := l.clusters(req.connect.clusterFlags)
 	clustersOK := !l.failed()
 
@@ -57,14 +63,15 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	groups := l.byCluster(set.Resources, req.connect.name, req.input.allowEmpty)
 	names := slices.Sorted(maps.Keys(groups))
 
+	resources := set.Resources
+	if req.connect.name != "" {
+		resources = groups[req.connect.name]
+	}
+
 	s := &session{}
 	if req.connect.sandbox {
 		s.cluster = cmp.Or(strings.Join(names, ","), "sandbox")
 		known.standIn(s.cluster)
-		resources := set.Resources
-		if req.connect.name != "" {
-			resources = groups[req.connect.name]
-		}
 		s.claims = l.compile(resources, known, req.consent)
 	} else {
 		s.cluster, s.claims = soleChoice(req.connect.name, known), &state.Claims{}
@@ -76,6 +83,9 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 		}
 		l.requireOneCluster(req.connect, names, s.cluster, set.Clusters)
 	}
+	var before []resourceDoc
+	s.base, before = l.base(req, baseCluster(req.connect, s.cluster, known), known)
+	l.checkSelection(resources, before)
 	l.rotate(req.rotate, s.claims.Users)
 	if early != nil {
 		l.problems = append(l.problems, early.problems...)

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"github.com/sluice-gitops/sluice/internal/engine"
+	"github.com/sluice-gitops/sluice/internal/impact"
 	"github.com/sluice-gitops/sluice/internal/kafka"
 	"github.com/sluice-gitops/sluice/internal/mds"
 	"github.com/sluice-gitops/sluice/internal/registry"
@@ -15,6 +16,8 @@ type Services struct {
 	Registry *registry.Reader
 	MDS      *mds.Reader
 	Observer engine.Observer
+	// Impact only reads, however the services were opened.
+	Impact *impact.Assessor
 	// Engine is nil where the services were opened read-only.
 	Engine *engine.Engine
 
@@ -45,6 +48,10 @@ func open(s Settings, o Options, reader *kafka.Reader, e *engine.Engine) *Servic
 	services := &Services{Kafka: reader, Observer: engine.Observer{reader}, Engine: e, closers: []func(){reader.Close}}
 	services.openRegistry(s, o)
 	services.openMDS(s, o)
+	services.Impact = &impact.Assessor{Kafka: reader, Timeout: o.Timeout}
+	if services.MDS != nil {
+		services.Impact.Roles = services.MDS
+	}
 	return services
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
@@ -38,6 +39,37 @@ func (s *Step) Harm() *ops.Impact {
 	return nil
 }
 
+// SetImpact records what was read for the step. The warnings are among the impact's sentences.
+func (s *Step) SetImpact(impact *ops.Impact, warnings []string) {
+	s.Impact = impact
+	for _, warning := range warnings {
+		if !slices.Contains(s.Warnings, warning) {
+			s.Warnings = append(s.Warnings, warning)
+		}
+	}
+}
+
+// KeepImpacts gives each step the impact that the same change has in a plan built earlier on the same snapshot.
+func (p *Plan) KeepImpacts(earlier *Plan) {
+	assessed := map[string]*Step{}
+	for _, step := range earlier.Steps {
+		if step.Impact != nil {
+			assessed[Fingerprint(step.Change)] = step
+		}
+	}
+	for _, step := range p.Steps {
+		if len(assessed) == 0 || step.Change.Risk().Level == Low {
+			continue
+		}
+		if old := assessed[Fingerprint(step.Change)]; old != nil {
+			step.SetImpact(old.Impact, slices.DeleteFunc(slices.Clone(old.Warnings), func(w string) bool { return !slices.Contains(old.Impact.Summary, w) }))
+		}
+	}
+}
+
+// To returns the value that the key will have, if that is known.
+func (c UpdateTopicConfig) To() (string, bool) { return c.to() }
+
 func breaksAtWorst(change Change) string {
 	const access = "it takes away access whose use is not known"
 	switch c := change.(type) {
@@ -45,6 +77,10 @@ func breaksAtWorst(change Change) string {
 		return "it loses data"
 	case DeleteACL, RemoveRoleBinding, DeleteCredential:
 		return access
+	case SetCredential:
+		if c.To.Replaces != "" {
+			return access
+		}
 	case CreateACL:
 		if c.ACL.Permission == api.Deny {
 			return access
@@ -54,7 +90,7 @@ func breaksAtWorst(change Change) string {
 			return "it loses data"
 		}
 	case IncreasePartitions:
-		return c.Compaction.breaks()
+		return c.Compaction.Breaks()
 	}
 	switch change.Action() {
 	case ActionLowerSchemaCompatibility:
@@ -76,7 +112,8 @@ const (
 	NotCompacted
 )
 
-func (c Compaction) breaks() string {
+// Breaks says why adding partitions is breaking, or "" if it is not.
+func (c Compaction) Breaks() string {
 	switch c {
 	case NotCompacted:
 		return ""

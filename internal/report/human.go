@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -95,6 +96,7 @@ func (w *writer) change(r plan.Result, cols columns, approvals Approvals) {
 	if risk := r.Change.Risk(); risk.Level > plan.Low {
 		w.labelled(indent, riskStyle(risk.Level), risk.Level.String()+" risk", risk.Reason)
 	}
+	w.impact(indent, r.Step)
 	for _, warning := range r.Warnings {
 		w.labelled(indent, yellow, diag.Warning.String(), warning)
 	}
@@ -106,6 +108,20 @@ func (w *writer) change(r plan.Result, cols columns, approvals Approvals) {
 		w.text(outcomeStyle(r.Outcome), "=>")
 		w.raw(" ")
 		w.lines(indent+len("=> "), why)
+	}
+}
+
+// impact leaves out the sentences that follow as warnings.
+func (w *writer) impact(indent int, step *plan.Step) {
+	if step.Impact == nil {
+		return
+	}
+	for i, sentence := range step.Impact.Summary {
+		if i == 0 && step.Impact.Breaking {
+			w.labelled(indent, red, "breaking", Text(sentence))
+		} else if !slices.Contains(step.Warnings, sentence) {
+			w.labelled(indent, cyan, "impact", Text(sentence))
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
@@ -49,6 +50,7 @@ type changeEntry struct {
 	Source           sourceEntry  `json:"source,omitzero"`
 	SharedWith       []string     `json:"sharedWith,omitempty"`
 	Warnings         []string     `json:"warnings"`
+	Impact           *ops.Impact  `json:"impact,omitempty"`
 }
 
 type sourceEntry struct {
@@ -89,7 +91,7 @@ func (a Approvals) changeEntry(r plan.Result) changeEntry {
 		Risk: risk.Level.String(), RiskReason: risk.Reason, RequiresApproval: gate != state.Ungated, Gate: gate,
 		Status: status, Message: cmp.Or(a.explain(r), risk.Reason), Before: d.Before, After: d.After,
 		Source: sourceEntry(owner.Source.Position), SharedWith: sharedWith(r.Step),
-		Warnings: append([]string{}, r.Warnings...), Approval: a.Policies[r.Step],
+		Warnings: append([]string{}, r.Warnings...), Approval: a.Policies[r.Step], Impact: r.Impact,
 	}
 }
 

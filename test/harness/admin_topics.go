@@ -127,9 +127,13 @@ func (a *Admin) Produce(topic string, values ...string) {
 		records = append(records, &kgo.Record{Topic: topic, Key: []byte(value), Value: []byte(value)})
 	}
 	a.do("produce to "+topic, func(ctx context.Context) error {
-		// The client may remember an earlier topic of this name.
-		a.client.PurgeTopicsFromProducing(topic)
-		return a.client.ProduceSync(ctx, records...).FirstErr()
+		// A new client remembers no earlier topic of this name, and has its own sequence numbers.
+		producer, err := kgo.NewClient(a.client.Opts()...)
+		if err != nil {
+			return err
+		}
+		defer producer.Close()
+		return producer.ProduceSync(ctx, records...).FirstErr()
 	})
 }
 

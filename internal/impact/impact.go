@@ -1,0 +1,145 @@
+// Package impact says whom a plan's risky changes would hurt.
+//
+// An Assessor reads usage in two rounds (read.go): first grants and topic settings, then
+// the logs and groups that those show to matter. All else here works on what was read, without I/O.
+package impact
+
+import (
+	"context"
+	"time"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/impact/usage"
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// Kafka is what an Assessor asks of the brokers. None of it writes, joins a group or reads a record.
+type Kafka interface {
+	ACLs(ctx context.Context) ([]state.ACL, error)
+	Topics(ctx context.Context) (state.Readings[string, state.Topic], error)
+	Settings(ctx context.Context, names, keys []string) state.Readings[string, map[string]state.ConfigEntry]
+	Logs(ctx context.Context, queries map[string]usage.LogQuery) state.Readings[string, *usage.Log]
+	Groups(ctx context.Context, idle bool) usage.Groups
+}
+
+// Roles reads role bindings.
+type Roles interface {
+	Read(ctx context.Context, q *state.Query, into *state.Snapshot)
+}
+
+// Assessor assesses the plans of one cluster.
+type Assessor struct {
+	Kafka Kafka
+	// Roles is nil where the cluster has no MDS.
+	Roles Roles
+	// Timeout bounds all the reading for one plan.
+	Timeout time.Duration
+}
+
+// Options narrow or inform an assessment.
+type Options struct {
+	// Claims are those that the plan was built from. They say which topics a subject belongs to.
+	Claims *state.Claims
+	// Only, if set, chooses the steps to assess. The others cost no request, and still count as changes beside them.
+	Only func(*plan.Step) bool
+}
+
+// Assess sets the Impact of each step whose risk is above Low, whatever its verdict.
+// It never fails: what it cannot read is unknown, and a warning on the step says why.
+func (a *Assessor) Assess(ctx context.Context, p *plan.Plan, o Options) {
+	var (
+		steps  []*plan.Step
+		judges []judge
+		beside = &surroundings{plan: p, claims: o.Claims}
+	)
+	for _, step := range p.Steps {
+		if step.Change.Risk().Level > plan.Low && (o.Only == nil || o.Only(step)) {
+			steps, judges = append(steps, step), append(judges, judgeOf(step, beside))
+		}
+	}
+	if len(steps) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, a.Timeout)
+	defer cancel()
+	seen := a.read(ctx, judges)
+	for i, step := range steps {
+		var f finding
+		judges[i].assess(seen, &f)
+		step.SetImpact(f.finish())
+	}
+}
+
+// judge assesses one change.
+type judge interface {
+	// prepare names what the first round has to read.
+	prepare(*groundwork)
+	// ask names what the second round has to read, given the first.
+	ask(*evidence, *questions)
+	assess(*evidence, *finding)
+}
+
+func judgeOf(step *plan.Step, beside *surroundings) judge {
+	switch c := step.Change.(type) {
+	case plan.UpdateTopicConfig:
+		return &discarding{change: c, planned: beside.configs()[c.Edit.Topic]}
+	case plan.DeleteTopic:
+		return deletion{topic: c.Name}
+	case plan.IncreasePartitions:
+		return repartitioning{change: c}
+	case plan.UpdateReplicationFactor:
+		return replication{resize: c.Resize}
+	case plan.SetLevel:
+		return schemaChange{reason: "it lowers the compatibility of " + c.Subject, topics: beside.topicsOf(c.Subject)}
+	case plan.DeleteSubject:
+		return schemaChange{reason: "it deletes the schemas of " + c.Subject, topics: beside.topicsOf(c.Subject)}
+	case plan.DeleteCredential:
+		return signOut{user: c.Ref.User, mechanism: c.Ref.Mechanism}
+	case plan.SetCredential:
+		if c.To.Replaces != "" {
+			return signOut{user: c.To.User, mechanism: c.To.Replaces}
+		}
+		return remark{text: "the credential is written again: clients with another password than the declared one can no longer sign in"}
+	case plan.DecreasePartitions:
+		return remark{text: "it never runs, so it hurts nobody"}
+	}
+	if e, ok := editOf(step.Change); ok {
+		if !e.narrows() {
+			return remark{text: "it widens access, and takes no grant away"}
+		}
+		return &narrowing{edit: e, others: beside.editsWith(step)}
+	}
+	return remark{text: "it loses no data, and takes no access away"}
+}
+
+// unprepared is a judge that needs nothing from the first round.
+type unprepared struct{}
+
+func (unprepared) prepare(*groundwork) {}
+
+// selfEvident is a judge that needs nothing read.
+type selfEvident struct{ unprepared }
+
+func (selfEvident) ask(*evidence, *questions) {}
+
+// remark is the impact of a change that is never breaking.
+type remark struct {
+	selfEvident
+	text string
+}
+
+func (r remark) assess(_ *evidence, f *finding) { f.say("%s", r.text) }
+
+// signOut is the removal of a credential.
+type signOut struct {
+	selfEvident
+	user      string
+	mechanism api.SCRAMMechanism
+}
+
+func (s signOut) assess(_ *evidence, f *finding) {
+	f.breaks("User:%s can no longer sign in with %s, and Kafka does not show whether anyone does", s.user, s.mechanism)
+	f.say("open connections last until they close or sign in again")
+	f.untraceable("who signs in with a credential")
+}

@@ -1,0 +1,97 @@
+package impact
+
+import (
+	"slices"
+
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// surroundings are what else a plan and its claims hold. Each part is worked out once, when first needed.
+type surroundings struct {
+	plan   *plan.Plan
+	claims *state.Claims
+
+	planned  map[string]map[string]plan.UpdateTopicConfig
+	subjects map[string][]string
+	edits    map[readiness]*edits
+}
+
+// configs returns the config changes by topic and key.
+func (s *surroundings) configs() map[string]map[string]plan.UpdateTopicConfig {
+	if s.planned != nil {
+		return s.planned
+	}
+	s.planned = map[string]map[string]plan.UpdateTopicConfig{}
+	for _, step := range s.plan.Steps {
+		if c, ok := step.Change.(plan.UpdateTopicConfig); ok {
+			if s.planned[c.Edit.Topic] == nil {
+				s.planned[c.Edit.Topic] = map[string]plan.UpdateTopicConfig{}
+			}
+			s.planned[c.Edit.Topic][c.Edit.Key] = c
+		}
+	}
+	return s.planned
+}
+
+// topicsOf returns the topics whose resources declare a subject.
+func (s *surroundings) topicsOf(subject string) []string {
+	if s.subjects == nil && s.claims != nil {
+		s.subjects = map[string][]string{}
+		topics := map[*state.Owner]string{}
+		for _, c := range s.claims.Topics {
+			topics[c.Owner] = c.Want.Name
+		}
+		for _, c := range s.claims.Subjects {
+			if topic := topics[c.Owner]; topic != "" {
+				s.subjects[c.Want.Name] = append(s.subjects[c.Want.Name], topic)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(s.subjects[subject])))
+}
+
+// readiness is how far a step is from running.
+type readiness int
+
+const (
+	running readiness = iota
+	waiting
+	reported
+	stuck
+)
+
+func readinessOf(step *plan.Step) readiness {
+	switch step.Verdict {
+	case plan.Run:
+		return running
+	case plan.Blocked, plan.PruneDisabled:
+		return waiting
+	case plan.ReportOnly:
+		return reported
+	default:
+		return stuck
+	}
+}
+
+// editsWith returns the changes of access that would be made with a step: those that run and, if it
+// does not, those as far from running as it is. Of those that wait only the narrowing ones count, since
+// any of them may be approved with it, and none has to be.
+func (s *surroundings) editsWith(step *plan.Step) *edits {
+	own := readinessOf(step)
+	if s.edits[own] != nil {
+		return s.edits[own]
+	}
+	all := &edits{added: map[string][]grant{}, removed: state.Set[grant]{}}
+	for _, other := range s.plan.Steps {
+		e, ok := editOf(other.Change)
+		if its := readinessOf(other); ok && (its == running || its <= own && e.narrows() || its == reported && own == reported) {
+			all.include(e)
+		}
+	}
+	if s.edits == nil {
+		s.edits = map[readiness]*edits{}
+	}
+	s.edits[own] = all
+	return all
+}

@@ -1,0 +1,63 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// Settings reads the effective values of the same keys of each topic.
+func (r *Reader) Settings(ctx context.Context, names, keys []string) state.Readings[string, map[string]state.ConfigEntry] {
+	queries := make(map[string]state.TopicQuery, len(names))
+	for _, name := range names {
+		queries[name] = state.TopicQuery{Keys: keys}
+	}
+	return r.readConfigs(ctx, names, queries)
+}
+
+// atBroker sends to one broker. Not even a Client can write this way.
+func (r *Reader) atBroker(id int32) kmsg.Requestor {
+	return requestor{r, func(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
+		if !slices.Contains(readRequests, kmsg.Key(req.Key())) {
+			return nil, errors.New("only reads go to a chosen broker")
+		}
+		h, err := r.brokerByID(id)
+		if err != nil {
+			return nil, err
+		}
+		return withRetries(ctx, func() (kmsg.Response, error) { return h.Request(ctx, req) })
+	}}
+}
+
+func (r *Reader) brokerByID(id int32) (*home, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	i := slices.IndexFunc(r.cluster.Brokers, func(b Broker) bool { return b.ID == id })
+	if i < 0 {
+		return nil, fmt.Errorf("broker %d is down", id)
+	}
+	return r.homeAt(r.cluster.Brokers[i].Address)
+}
+
+// passing reports whether one of the errors is of a kind that ends by itself, as when a leader has just moved.
+func passing(errs ...error) bool {
+	return slices.ContainsFunc(errs, func(err error) bool {
+		cause, answered := errors.AsType[*kerr.Error](err)
+		return answered && cause.Retriable
+	})
+}
+
+// untilSettled calls read again, a few times, while it reports a passing error.
+func untilSettled(ctx context.Context, read func() (again bool)) {
+	for attempt := 1; read() && attempt < readAttempts; attempt++ {
+		if !sleep(ctx, backoff(attempt)) {
+			return
+		}
+	}
+}

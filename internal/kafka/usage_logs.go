@@ -1,0 +1,257 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/sluice-gitops/sluice/internal/impact/usage"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// The times that ListOffsets gives a meaning of their own.
+const (
+	nextOffset       = -1
+	firstOffset      = -2
+	highestTimestamp = -3
+)
+
+type logReadings = state.Readings[string, *usage.Log]
+
+// Logs measures topics without reading a record. Each leader gets one request
+// for each kind of question and batch of topics.
+func (r *Reader) Logs(ctx context.Context, queries map[string]usage.LogQuery) state.Readings[string, *usage.Log] {
+	all, pending := logReadings{}, slices.Sorted(maps.Keys(queries))
+	untilSettled(ctx, func() bool {
+		maps.Copy(all, readChunks(ctx, pending, topicsPerRead, func(ctx context.Context, names []string) (logReadings, error) {
+			logs, err := r.readLeaders(ctx, names)
+			(&survey{Reader: r, logs: logs, queries: queries}).run(ctx)
+			return logs, err
+		}))
+		pending = slices.DeleteFunc(pending, func(name string) bool {
+			log := all[name].Value
+			return log == nil || !passing(log.ExtentErr, log.SizeErr, log.WritesErr)
+		})
+		return len(pending) > 0
+	})
+	return all
+}
+
+func (r *Reader) readLeaders(ctx context.Context, names []string) (logReadings, error) {
+	req := kmsg.NewPtrMetadataRequest()
+	for i := range names {
+		req.Topics = append(req.Topics, kmsg.MetadataRequestTopic{Topic: &names[i]})
+	}
+	resp, err := req.RequestWith(ctx, r.atHome())
+	if err != nil {
+		return nil, err
+	}
+	logs := make(logReadings, len(names))
+	for _, t := range resp.Topics {
+		switch {
+		case t.Topic == nil:
+		case t.ErrorCode == kerr.UnknownTopicOrPartition.Code, t.ErrorCode == kerr.InvalidTopicException.Code:
+			logs[*t.Topic] = state.Missing[*usage.Log]()
+		case t.ErrorCode != 0:
+			logs[*t.Topic] = state.Unreadable[*usage.Log](r.refusal(t.ErrorCode, nil, onTopic("Describe", *t.Topic)))
+		case len(t.Partitions) > 0:
+			log := &usage.Log{TopicRef: state.TopicRef{Name: *t.Topic, ID: t.TopicID}, Producers: state.Set[int64]{}}
+			slices.SortFunc(t.Partitions, func(a, b kmsg.MetadataResponseTopicPartition) int { return cmp.Compare(a.Partition, b.Partition) })
+			for _, p := range t.Partitions {
+				log.Partitions = append(log.Partitions, usage.Partition{Leader: p.Leader, Replicas: int32(len(p.Replicas))})
+			}
+			logs[*t.Topic] = state.Found(log)
+		}
+	}
+	return logs, nil
+}
+
+// survey puts questions to the leaders of some topics.
+type survey struct {
+	*Reader
+	logs    logReadings
+	queries map[string]usage.LogQuery
+	mu      sync.Mutex // guards the logs
+}
+
+// partitionsByTopic is what one leader is asked about.
+type partitionsByTopic = map[string][]int32
+
+// answer is a leader's word on one partition.
+type answer struct {
+	topic     string
+	partition int32
+	err       error
+	note      func(*usage.Log, *usage.Partition)
+}
+
+// question is one kind of request.
+type question struct {
+	wanted func(usage.LogQuery) bool
+	ask    func(context.Context, kmsg.Requestor, partitionsByTopic) ([]answer, error)
+	// failure returns where an error is kept. Without it, errors are dropped.
+	failure func(*usage.Log) *error
+}
+
+func (s *survey) run(ctx context.Context) {
+	var (
+		extent    = func(q usage.LogQuery) bool { return q.Extent }
+		writes    = func(q usage.LogQuery) bool { return q.Writes }
+		extentErr = func(l *usage.Log) *error { return &l.ExtentErr }
+		fixed     = func(at int64) func(string) int64 { return func(string) int64 { return at } }
+		cutoff    = func(topic string) int64 { return max(s.queries[topic].Cutoff.UnixMilli(), 0) }
+	)
+	type listed = kmsg.ListOffsetsResponseTopicPartition
+	var wg sync.WaitGroup
+	for _, q := range []question{
+		{extent, s.offsets(fixed(firstOffset), func(_ *usage.Log, p *usage.Partition, l listed) { p.Start = l.Offset }), extentErr},
+		{extent, s.offsets(fixed(nextOffset), func(_ *usage.Log, p *usage.Partition, l listed) { p.End = l.Offset }), extentErr},
+		{
+			func(q usage.LogQuery) bool { return !q.Cutoff.IsZero() },
+			s.offsets(cutoff, func(_ *usage.Log, p *usage.Partition, l listed) { p.Recent = l.Offset }), extentErr,
+		},
+		{writes, s.offsets(fixed(highestTimestamp), noteLastWrite), func(l *usage.Log) *error { return &l.WritesErr }},
+		{writes, s.producers, nil},
+		{func(q usage.LogQuery) bool { return q.Size }, s.sizes, func(l *usage.Log) *error { return &l.SizeErr }},
+	} {
+		for leader, asked := range s.byLeader(q.wanted) {
+			wg.Go(func() { s.put(ctx, q, leader, asked) })
+		}
+	}
+	wg.Wait()
+}
+
+func noteLastWrite(log *usage.Log, _ *usage.Partition, listed kmsg.ListOffsetsResponseTopicPartition) {
+	if at := time.UnixMilli(listed.Timestamp); listed.Timestamp >= 0 && at.After(log.LastWrite) {
+		log.LastWrite = at
+	}
+}
+
+func (s *survey) byLeader(wanted func(usage.LogQuery) bool) map[int32]partitionsByTopic {
+	leaders := map[int32]partitionsByTopic{}
+	for name, log := range s.logs {
+		if log.Value == nil || !wanted(s.queries[name]) {
+			continue
+		}
+		for i := range log.Value.Partitions {
+			leader := log.Value.Partitions[i].Leader
+			if leaders[leader] == nil {
+				leaders[leader] = partitionsByTopic{}
+			}
+			leaders[leader][name] = append(leaders[leader][name], int32(i))
+		}
+	}
+	return leaders
+}
+
+// put asks one leader. A partition that it leaves out fails its topic, so that no count is too low.
+func (s *survey) put(ctx context.Context, q question, leader int32, asked partitionsByTopic) {
+	var answers []answer
+	err := explain(kerr.LeaderNotAvailable, "a partition has no leader")
+	if leader >= 0 {
+		answers, err = q.ask(ctx, s.atBroker(leader), asked)
+	}
+	type key struct {
+		topic     string
+		partition int32
+	}
+	answered := make(map[key]answer, len(answers))
+	for _, a := range answers {
+		answered[key{a.topic, a.partition}] = a
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for topic, partitions := range asked {
+		log := s.logs[topic].Value
+		for _, partition := range partitions {
+			a, ok := answered[key{topic, partition}]
+			switch {
+			case ok && a.err == nil:
+				a.note(log, &log.Partitions[partition])
+			case q.failure != nil:
+				*q.failure(log) = cmp.Or(*q.failure(log), err, a.err, errNoAnswer)
+			}
+		}
+	}
+}
+
+func (s *survey) offsets(
+	at func(topic string) int64, note func(*usage.Log, *usage.Partition, kmsg.ListOffsetsResponseTopicPartition),
+) func(context.Context, kmsg.Requestor, partitionsByTopic) ([]answer, error) {
+	return func(ctx context.Context, leader kmsg.Requestor, asked partitionsByTopic) (answers []answer, err error) {
+		req := kmsg.NewPtrListOffsetsRequest()
+		req.TimeoutMillis = s.timeoutMillis()
+		for topic, partitions := range asked {
+			t := kmsg.ListOffsetsRequestTopic{Topic: topic}
+			for _, partition := range partitions {
+				p := kmsg.NewListOffsetsRequestTopicPartition()
+				p.Partition, p.Timestamp = partition, at(topic)
+				t.Partitions = append(t.Partitions, p)
+			}
+			req.Topics = append(req.Topics, t)
+		}
+		resp, err := req.RequestWith(ctx, leader)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range resp.Topics {
+			for _, listed := range t.Partitions {
+				answers = append(answers, answer{
+					t.Topic, listed.Partition, s.refusal(listed.ErrorCode, nil, onTopic("Describe", t.Topic)),
+					func(log *usage.Log, p *usage.Partition) { note(log, p, listed) },
+				})
+			}
+		}
+		return answers, nil
+	}
+}
+
+func (s *survey) producers(ctx context.Context, leader kmsg.Requestor, asked partitionsByTopic) (answers []answer, err error) {
+	req := kmsg.NewPtrDescribeProducersRequest()
+	for topic, partitions := range asked {
+		req.Topics = append(req.Topics, kmsg.DescribeProducersRequestTopic{Topic: topic, Partitions: partitions})
+	}
+	resp, err := req.RequestWith(ctx, leader)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range resp.Topics {
+		for _, p := range t.Partitions {
+			answers = append(answers, answer{topic: t.Topic, partition: p.Partition, note: func(log *usage.Log, _ *usage.Partition) {
+				for _, producer := range p.ActiveProducers {
+					log.Producers.Add(producer.ProducerID)
+				}
+			}})
+		}
+	}
+	return answers, nil
+}
+
+func (s *survey) sizes(ctx context.Context, leader kmsg.Requestor, asked partitionsByTopic) (answers []answer, err error) {
+	req := kmsg.NewPtrDescribeLogDirsRequest()
+	for topic, partitions := range asked {
+		req.Topics = append(req.Topics, kmsg.DescribeLogDirsRequestTopic{Topic: topic, Partitions: partitions})
+	}
+	resp, err := req.RequestWith(ctx, leader)
+	if err != nil {
+		return nil, err
+	}
+	for _, dir := range resp.Dirs {
+		for _, t := range dir.Topics {
+			for _, replica := range t.Partitions {
+				if !replica.IsFuture {
+					answers = append(answers, answer{
+						topic: t.Topic, partition: replica.Partition, note: func(_ *usage.Log, p *usage.Partition) { p.Size = replica.Size },
+					})
+				}
+			}
+		}
+	}
+	return answers, s.refusal(resp.ErrorCode, nil, onCluster("Describe"))
+}
