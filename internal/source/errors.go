@@ -113,7 +113,10 @@ func printable(text string) string {
 	}, text)
 }
 
-var userInfo = regexp.MustCompile(`://[^/\s]*@`)
+var (
+	userInfo    = regexp.MustCompile(`://[^/\s]*@`)
+	hostAndPath = regexp.MustCompile(`^[^@:/]+(:\d+)?/`)
+)
 
 // Redact returns a repository's or image's address without a user, password or query, for a status,
 // a log or an annotation. The user of an SSH address stays.
@@ -124,10 +127,12 @@ func Redact(address string) string {
 	} else {
 		scheme, rest = "", address
 	}
-	// A password may hold any character, so all before the last @ goes, but for an image's digest.
 	name, digest, pinned := strings.Cut(rest, "@sha256:")
-	if at := strings.LastIndex(name, "@"); at >= 0 && (strings.Contains(name[:at], ":") || strings.HasPrefix(scheme, "http") && !strings.Contains(name[:at], "/")) {
-		name = name[at+1:]
+	if at := strings.LastIndex(name, "@"); at >= 0 && !hostAndPath.MatchString(name) {
+		// A password may hold any character, so all before the last @ goes.
+		if strings.Contains(name[:at], ":") || strings.HasPrefix(scheme, "http") {
+			name = name[at+1:]
+		}
 	}
 	if name, _, _ = strings.Cut(name, "?"); pinned {
 		name += "@sha256:" + digest

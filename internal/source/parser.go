@@ -26,24 +26,13 @@ type parsed struct {
 	err     error
 }
 
-func (p *parser) parse(ctx context.Context, files []tree.Entry, options parse.Options) ([]Object, error) {
+func (p *parser) parse(ctx context.Context, files []tree.Entry) ([]Object, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	tooLarge := tree.TooLarge("the sum of the manifests", tree.MaxManifestBytes)
-	written := 0
-	for _, file := range files {
-		if written += len(file.Data); written > tree.MaxManifestBytes {
-			return nil, tooLarge
-		}
+	if err := tree.CheckManifests(files); err != nil {
+		return nil, err
 	}
-
 	var expanded atomic.Int64
-	spend := func(file *parsed) error {
-		if expanded.Add(int64(file.size)) > tree.MaxManifestBytes {
-			return tooLarge
-		}
-		return nil
-	}
 	results := make([]*parsed, len(files))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -58,16 +47,16 @@ func (p *parser) parse(ctx context.Context, files []tree.Entry, options parse.Op
 			}
 			result := &parsed{err: file.CheckSize()}
 			if results[i] = result; result.err == nil {
-				result.objects, result.size, result.err = parse.File(file.Path, file.Data, options)
+				result.objects, result.size, result.err = parse.File(file.Path, file.Data, parse.Options{})
 			}
-			return spend(result)
+			return tree.CheckManifestBytes(expanded.Add(int64(result.size)))
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	if expanded.Load() > tree.MaxManifestBytes {
-		return nil, tooLarge
+	if err := tree.CheckManifestBytes(expanded.Load()); err != nil {
+		return nil, err
 	}
 
 	p.last = make(map[fileKey]*parsed, len(files))

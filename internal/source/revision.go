@@ -2,12 +2,16 @@ package source
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/sluice-gitops/sluice/internal/source/kustomize"
 	"github.com/sluice-gitops/sluice/internal/source/parse"
+	"github.com/sluice-gitops/sluice/internal/source/render"
 	"github.com/sluice-gitops/sluice/internal/source/tree"
 )
 
@@ -36,48 +40,70 @@ type Result struct {
 	Rendered bool
 }
 
-// Objects renders and parses the revision, once. An error is [Errors], and comes with no objects.
+// Objects renders and parses the revision. It does so once, unless it is cut short. An error is
+// [Errors], and comes with no objects.
 func (r *Revision) Objects(ctx context.Context) (Result, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if !r.done {
 		result, err := r.load(ctx)
-		r.result, r.err, r.done = result, nil, err == nil || ctx.Err() == nil
+		r.result, r.err, r.done = result, nil, true
 		if err != nil {
 			code := CodeSource
 			if result.Rendered {
 				code = CodeRendering
 			}
 			r.result.Objects, r.err = nil, r.source.credentials.report(ctx, code, err)
+			r.done = ctx.Err() == nil && (!result.Rendered || errors.As(err, new(tree.Faults)))
 		}
 	}
 	return Result{Objects: slices.Clone(r.result.Objects), Rendered: r.result.Rendered}, r.err
 }
 
 func (r *Revision) load(ctx context.Context) (Result, error) {
-	s := r.source
-	dir, _, err := r.files.Find(s.dir)
-	if err != nil {
-		return Result{}, tree.Faultf("", 0, "dir %q %v", s.dir, err)
-	}
-	if dir.Kind != tree.Dir {
-		return Result{}, tree.Faultf("", 0, "dir %q is a file, not a folder", s.dir)
+	job := r.source.job
+	job.Files = r.files
+	folder, _, err := r.files.Find(job.Dir)
+	switch {
+	case err != nil:
+		return Result{}, fmt.Errorf("dir %q %w", job.Dir, err)
+	case folder.Kind != tree.Dir:
+		return Result{}, fmt.Errorf("dir %q is a file, not a folder", job.Dir)
+	case job.Release != nil || kustomize.In(folder, job.Dir) != "":
+		objects, err := r.render(ctx, job)
+		return Result{Objects: objects, Rendered: true}, err
 	}
 	var faults tree.Faults
-	files, err := r.files.Files(s.dir, skip)
+	files, err := r.files.Files(job.Dir, skip)
 	faults.Add("", err)
 	for _, file := range files {
-		if slices.Contains(kustomizations, path.Base(file.Path)) {
-			return Result{Rendered: true}, tree.Faultf(file.Path, 0,
-				"a kustomization lies below dir, but none directly in it: add one to %q, or point dir at this folder", s.dir)
+		if kustomize.IsKustomization(file.Path) {
+			return Result{Rendered: true}, tree.Faults{tree.Faultf(file.Path, 0,
+				"a kustomization lies below dir, but none directly in it: add one to %q, or point dir at this folder", job.Dir)}
 		}
 	}
-	objects, err := s.parser.parse(ctx, files, parse.Options{})
+	objects, err := r.source.parser.parse(ctx, files)
 	faults.Add("", err)
 	return Result{Objects: objects}, faults.Err()
 }
 
-var kustomizations = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+func (r *Revision) render(ctx context.Context, job render.Job) ([]Object, error) {
+	outputs, err := render.Run(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := r.source.parser.parse(ctx, outputs)
+	// A line of the output is none of its file.
+	for i := range objects {
+		objects[i].Line = 0
+	}
+	var faults tree.Faults
+	faults.Add("", err)
+	for _, fault := range faults {
+		fault.Line = 0
+	}
+	return objects, faults.Err()
+}
 
 // skip leaves out what is no manifest, and the settings of Git hosts.
 func skip(file string, folder bool) bool {

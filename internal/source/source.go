@@ -12,6 +12,9 @@ import (
 	"time"
 
 	"github.com/sluice-gitops/sluice/internal/source/git"
+	"github.com/sluice-gitops/sluice/internal/source/helm"
+	"github.com/sluice-gitops/sluice/internal/source/oci"
+	"github.com/sluice-gitops/sluice/internal/source/render"
 	"github.com/sluice-gitops/sluice/internal/source/tree"
 )
 
@@ -29,27 +32,10 @@ type Spec struct {
 type Git = git.Spec
 
 // OCI is a Sync's spec.oci, with the data of its Secrets.
-type OCI struct {
-	Image, Dir string
-	// Auth is none or token.
-	Auth   string
-	Secret map[string][]byte
-	CACert []byte
-}
+type OCI = oci.Spec
 
 // Helm is a Sync's spec.helm, with the data of its Secrets and ConfigMaps.
-type Helm struct {
-	Repo, Chart, Version                    string
-	ReleaseName, Namespace, DeployNamespace string
-	IncludeCRDs                             bool
-	// ValuesFiles are YAML, and later ones win. Values, in YAML or JSON, beats them all.
-	ValuesFiles [][]byte
-	Values      []byte
-	// Auth is none or token.
-	Auth   string
-	Secret map[string][]byte
-	CACert []byte
-}
+type Helm = helm.Spec
 
 // fetcher is one kind of source.
 type fetcher interface {
@@ -63,8 +49,9 @@ type fetcher interface {
 type Source struct {
 	fetcher     fetcher
 	address     string
-	dir         string
 	credentials credentials
+	// job says how to read a revision, but for its files.
+	job render.Job
 
 	fetching sync.Mutex
 	// id is what was last downloaded, which became either revision or refusal.
@@ -88,15 +75,24 @@ func (s *Source) configure(spec Spec) (err error) {
 	var block string
 	switch {
 	case spec.Git != nil && spec.OCI == nil && spec.Helm == nil:
-		block, s.address, s.dir, s.credentials = "git", spec.Git.Repo, spec.Git.Dir, credentialsIn(spec.Git.Secret)
+		block, s.address, s.job.Dir, s.credentials = "git", spec.Git.Repo, spec.Git.Dir, credentialsIn(spec.Git.Secret)
 		s.fetcher, err = git.New(*spec.Git)
+	case spec.OCI != nil && spec.Git == nil && spec.Helm == nil:
+		block, s.address, s.job.Dir, s.credentials = "oci", spec.OCI.Image, spec.OCI.Dir, credentialsIn(spec.OCI.Secret)
+		s.fetcher, err = oci.New(*spec.OCI)
+	case spec.Helm != nil && spec.Git == nil && spec.OCI == nil:
+		block, s.address, s.credentials = "helm", spec.Helm.Repo, credentialsIn(spec.Helm.Secret)
+		s.job.DeployNamespace = spec.Helm.DeployNamespace
+		if s.fetcher, err = helm.New(*spec.Helm); err == nil {
+			s.job.Release, err = spec.Helm.Release()
+		}
 	default:
 		return errors.New("a source needs exactly one of spec.git, spec.oci and spec.helm")
 	}
 	if err != nil {
 		return fmt.Errorf("spec.%s: %w", block, err)
 	}
-	if s.dir = path.Clean(strings.TrimLeft(s.dir, "/")); s.dir == ".." || strings.HasPrefix(s.dir, "../") {
+	if s.job.Dir = path.Clean(strings.TrimLeft(s.job.Dir, "/")); s.job.Dir == ".." || strings.HasPrefix(s.job.Dir, "../") {
 		return fmt.Errorf("spec.%s: dir %w", block, tree.ErrOutside)
 	}
 	return nil

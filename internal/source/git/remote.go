@@ -42,7 +42,7 @@ func newRemote(spec Spec) (remote, error) {
 	case err != nil || endpoint.Host == "" || strings.ContainsFunc(endpoint.Path, func(r rune) bool { return r < ' ' }):
 		return nil, errors.New("repo is not a valid URL")
 	case (endpoint.Protocol == "ssh") != (spec.Auth == "ssh"):
-		return nil, errors.New("auth: ssh goes with a repo such as ssh://git@host/path or git@host:path, and no other auth does")
+		return nil, errors.New("auth: ssh goes with a repo that starts with ssh:// or is like git@host:path, and no other auth does")
 	case endpoint.Protocol == "http" || endpoint.Protocol == "https":
 		return newHTTPRemote(spec)
 	case spec.Proxy != "":

@@ -16,6 +16,8 @@ import (
 	"github.com/sluice-gitops/sluice/internal/source/tree"
 )
 
+const maxValues = 500_000
+
 // Options relax the checks.
 type Options struct {
 	// AllowRepeatedKeys lets the last of two equal keys win below the top level, as many charts expect.
@@ -34,13 +36,14 @@ func File(name string, data []byte, options Options) (objects []Object, size int
 	if p.faults != nil {
 		return nil, 0, p.faults
 	}
-	return p.objects, max(p.size, len(data)), nil
+	return p.objects, max(p.size, len(data), p.values*(tree.MaxFileBytes/maxValues)), nil
 }
 
 type parser struct {
 	Options
 	name    string
 	size    int
+	values  int
 	objects []Object
 	faults  tree.Faults
 }
@@ -59,6 +62,13 @@ func (p *parser) file(data []byte) error {
 	text, err := Text(data)
 	if err != nil {
 		return err
+	}
+	// A value takes far more memory than its text, so they are estimated before any is made.
+	for _, start := range []string{"\n", ",", "[", "{", "- "} {
+		p.values += bytes.Count(text, []byte(start))
+	}
+	if p.values > maxValues {
+		return tree.Faultf("", 0, "the file has more than the limit of %d lines and items", maxValues)
 	}
 	if isJSON := strings.EqualFold(path.Ext(p.name), ".json"); isJSON || bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		documents, err := jsonDocuments(text)

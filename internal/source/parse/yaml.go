@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,9 +56,16 @@ var (
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 	// The library counts lines from 0 in these messages of its parser, and from 1 in all others.
 	fromZero = regexp.MustCompile(`^(did not find expected (key|node content|'-' indicator|',' or|<document start>)|found undefined tag handle)`)
+	// For these it names the line where the block starts. Kubernetes' converter names that of the fault.
+	inBlock = regexp.MustCompile(`did not find expected (key|'-' indicator)|found a tab character`)
 )
 
 func syntaxFault(c chunk, err error) error {
+	if inBlock.MatchString(err.Error()) {
+		if _, exact := yaml.YAMLToJSON(slices.Concat(newline, c.text)); exact != nil && inBlock.MatchString(exact.Error()) {
+			err = exact
+		}
+	}
 	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
 	if found := position.FindStringSubmatch(message); found != nil {
 		message = message[len(found[0]):]
@@ -97,7 +105,7 @@ func (m measure) node(n *yamlv3.Node) (size int, fault *tree.Fault) {
 			return 0, fault
 		}
 	}
-	size = 1 + len(n.Value)
+	size = max(8, len(n.Value)) // Even an empty value takes memory.
 	for _, child := range n.Content {
 		more, fault := m.node(child)
 		if fault != nil {

@@ -134,3 +134,20 @@ func (l *Limited) Exceeded() error {
 	}
 	return nil
 }
+
+// CheckManifests refuses manifests that are too large together.
+func CheckManifests(files []Entry) error {
+	size := 0
+	for _, file := range files {
+		size += len(file.Data)
+	}
+	return CheckManifestBytes(int64(size))
+}
+
+// CheckManifestBytes is [CheckManifests] for their size.
+func CheckManifestBytes(size int64) error {
+	if size > MaxManifestBytes {
+		return TooLarge("the sum of the manifests", MaxManifestBytes)
+	}
+	return nil
+}

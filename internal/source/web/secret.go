@@ -29,3 +29,14 @@ func UnknownAuth(auth, known string) error {
 	}
 	return fmt.Errorf("auth: %q is unknown: use %s", auth, known)
 }
+
+// Login returns the user and password for an auth of none or token.
+func (s Secret) Login(auth string) (user, password string, err error) {
+	switch auth {
+	case "", "none":
+		return "", "", nil
+	case "token":
+		return s.Get("username"), s.Get("password"), s.Require("username", "password")
+	}
+	return "", "", UnknownAuth(auth, "none or token")
+}
