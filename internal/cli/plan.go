@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -127,6 +128,7 @@ func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err erro
 	if req.writes {
 		a.print.Forewarn(p)
 		a.print.Notices(engine.UnreadablePasswords(p))
+		s.Engine.Progress = func(line string) { fmt.Fprintln(a.print.Err, report.Text(line)) }
 		run.Results = s.Engine.Apply(ctx, p)
 	} else {
 		run.Results = p.Forecast()

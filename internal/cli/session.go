@@ -73,6 +73,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 		s.cluster = cmp.Or(strings.Join(names, ","), "sandbox")
 		known.standIn(s.cluster)
 		s.claims = l.compile(resources, known, req.consent)
+		s.claims.Rules.Reassigns, s.claims.Rules.Simulated = false, true
 	} else {
 		s.cluster, s.claims = soleChoice(req.connect.name, known), &state.Claims{}
 		for _, name := range names {
