@@ -124,6 +124,11 @@ func (c *cluster) markDue(now time.Time) {
 	for uid, e := range c.entries {
 		e.dirty = e.dirty || e.waiting || e.retry.due(now) || stale.Has(uid)
 	}
+	// A Recommendation may reach the cache only after its resource has left it.
+	for uid := range stale {
+		e := c.entries[uid]
+		c.unswept = c.unswept || e == nil || e.retired
+	}
 }
 
 // nextDue returns when a pass is needed if nothing else happens.

@@ -84,7 +84,7 @@ func (c *cluster) assessLinked(s statusEditor, status *api.ClusterStatus) findin
 		s.setReached(api.ConditionAuthenticated, f)
 	}
 	if err == nil {
-		status.ClusterID = c.link.Kafka.Cluster().ID
+		status.ClusterID = *c.link.probedID.Load()
 	}
 
 	// Ready is about Kafka: with a registry or MDS down, topics still work, and so must whatever waits for the cluster.

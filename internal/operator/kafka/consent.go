@@ -75,9 +75,9 @@ func (b *batch) weigh(ctx context.Context, e *entry, d *docket, record api.Propo
 	}
 
 	p, started := d.proposals[record.Type], request.Status.Phase == ops.Progressing
-	c.begun = started && (p == nil || p.digest != record.Digest && p.within(c.approved) && reviewed.Spec.ClusterID == b.link.Kafka.Cluster().ID)
+	c.begun = started && (p == nil || p.digest != record.Digest && p.within(c.approved) && reviewed.Spec.ClusterID == b.clusterID())
 	switch {
-	case p == nil && started:
+	case p == nil && started && b.completed(e, c):
 		d.spent.Add(record.Type)
 		return b.setPhase(ctx, request, ops.Successful, "nothing is left to do")
 	case rec.Status.ApprovalStatus != supervisor.ApprovalApproved || rec.Status.Outdated || rec.DeletionTimestamp != nil:
@@ -106,6 +106,13 @@ func (b *batch) weigh(ctx context.Context, e *entry, d *docket, record api.Propo
 	return nil
 }
 
+// completed reports whether the plan shows none of a request's changes any more. One that merely cannot run now is not done.
+func (b *batch) completed(e *entry, c *consent) bool {
+	return e.owner.Acts() && !slices.ContainsFunc(b.plan.Steps, func(s *plan.Step) bool {
+		return slices.Contains(s.Owners, e.owner) && c.approved.Has(plan.Fingerprint(s.Change))
+	})
+}
+
 var errEdited = errors.New("the resource has just been edited")
 
 // liveRequest returns the request of a recorded Recommendation, or nil. Where the cache shows
@@ -124,7 +131,7 @@ func (b *batch) liveRequest(ctx context.Context, e *entry, record api.Proposal) 
 		return b.live.Get(ctx, types.NamespacedName{Namespace: key.Namespace, Name: requestName(cached)}, request)
 	})
 	switch err := g.Wait(); {
-	case err != nil, string(rec.UID) != record.UID, requestName(rec) != request.Name:
+	case err != nil, string(rec.UID) != record.UID, !created(rec, request):
 		return nil, nil, err
 	case resource.GetUID() != e.object.GetUID() || resource.GetGeneration() != e.object.GetGeneration():
 		return nil, nil, errEdited

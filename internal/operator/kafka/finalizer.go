@@ -66,7 +66,8 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 			"%s; the deletion goes on once it can be used again; to finish it without any clean-up, set the annotation %s: \"true\"", why, api.AnnotationForceFinalizerRemoval)))
 	}
 
-	cleanup := b.plan.Cleanups[e.owner]
+	cleanup, findings := b.plan.Cleanups[e.owner], o.findings(e.owner)
+	cause := worst(findings)
 	switch refusal, refused := e.refusal(); {
 	case cleanup == nil:
 		if refused && p.deletion == api.Delete {
@@ -75,6 +76,8 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 		return true
 	case cleanup.OverLimit != "":
 		return wait(finding{severity: drifted, reason: string(plan.Blocked), message: cleanup.OverLimit + "; or, " + orKeep})
+	case cause.severity == stuck: // no consent would help
+		return wait(stalled(cause.reason, cause.message+"; or, "+orKeep))
 	case cleanup.Verdict != plan.Run:
 		message := fmt.Sprintf("deleting from Kafka needs approval: %s; or, %s", o.release(ops.TypeDeleteResource, state.Delete), orKeep)
 		if waiting := o.described(plan.Blocked); len(waiting) > 0 {
@@ -86,12 +89,10 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 		return true
 	}
 
-	findings := o.findings(e.owner)
 	if i := slices.IndexFunc(findings, func(f finding) bool { return f.awaited }); i >= 0 {
 		return wait(findings[i])
 	}
 	if len(findings) > 0 {
-		cause := worst(findings)
 		// A skipped step has not been tried, so there is nothing to give up on yet.
 		if !p.persists && (cause.unread || cause.reason == string(plan.Failed)) {
 			o.warn(p.failed, cause.message+"; the resource is deleted all the same, so remove this from Kafka by hand")

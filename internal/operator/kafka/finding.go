@@ -156,7 +156,7 @@ func whyNotPruned(result plan.Result, owner *state.Owner) string {
 	switch {
 	case result.Message != "":
 		return result.Message + rule
-	case owner.Consent.Opens(state.Prune):
+	case owner.Consent.Opens(state.Prune), owner.ProposesPrune:
 		return result.Owner().String() + " covers it too, and does not consent to pruning" + rule
 	}
 	return "to remove it, set spec.prune: true"

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
@@ -27,6 +28,8 @@ type link struct {
 	kafka, registry, mds *probe
 	// remotes reach the registry and MDS without holding up a pass.
 	remotes []*unhurried
+	// probedID is the cluster's ID as the last probe found it. Asking the client would wait for a mute broker.
+	probedID atomic.Pointer[string]
 	// kafkaErr is the state of Kafka in this pass: nil, errPending or why it is down.
 	kafkaErr error
 	// kafkaDown is the last certain state.
@@ -96,8 +99,12 @@ func (c *cluster) unlink(why finding) {
 func (c *cluster) newLink(ctx context.Context, services *connect.Services, fingerprint [sha256.Size]byte) *link {
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	l := &link{Services: services, fingerprint: fingerprint, stop: stop}
+	l.probedID.Store(new(""))
 	l.kafka = newProbe(ctx, c.wake, func(ctx context.Context) error {
-		_, err := services.Kafka.Connect(ctx)
+		found, err := services.Kafka.Connect(ctx)
+		if err == nil {
+			l.probedID.Store(&found.ID)
+		}
 		return err
 	})
 	subjects := &unhurried{ctx: ctx, wake: c.wake, observer: services.Observer, part: subjectsPart}

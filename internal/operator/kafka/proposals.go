@@ -64,8 +64,12 @@ func (b *batch) propose() {
 	for _, u := range b.plan.Unknowns {
 		dockets[u.Owner].unknowns = append(dockets[u.Owner].unknowns, u.Family)
 	}
+	var undeletable []*state.Owner
 	for _, step := range b.plan.Steps {
 		if !step.Approvable() {
+			if step.Change.Gate() == state.Delete && step.Verdict != plan.Run {
+				undeletable = append(undeletable, step.Owners...)
+			}
 			continue
 		}
 		owners := step.Owners
@@ -78,17 +82,23 @@ func (b *batch) propose() {
 			p.steps, p.fingerprints, proposals[typ] = append(p.steps, step), append(p.fingerprints, plan.Fingerprint(step.Change)), p
 		}
 	}
-	clusterID := b.link.Kafka.Cluster().ID
+	// A deletion is approved as a whole, so none is proposed of which a part cannot run.
+	for _, owner := range undeletable {
+		delete(dockets[owner].proposals, ops.TypeDeleteResource)
+	}
 	for _, e := range b.entries {
 		d := dockets[e.owner]
 		if b.link.kafkaErr != nil || b.outcomes[e].held != nil {
 			d.unknowns = allFamilies
 		}
 		for _, p := range d.proposals {
-			p.digest = plan.Digest(clusterID, string(e.object.GetUID()), p.fingerprints)
+			p.digest = plan.Digest(b.clusterID(), string(e.object.GetUID()), p.fingerprints)
 		}
 	}
 }
+
+// clusterID returns the ID of the Kafka cluster that this pass has read.
+func (b *batch) clusterID() string { return cmp.Or(b.snapshot.ClusterID, *b.link.probedID.Load()) }
 
 func (p *proposal) breaking() bool {
 	return slices.ContainsFunc(p.steps, func(s *plan.Step) bool {

@@ -26,6 +26,12 @@ func requestName(rec *supervisor.Recommendation) string {
 	return ""
 }
 
+// created reports whether request is rec's latest attempt, and no namesake of it.
+func created(rec *supervisor.Recommendation, request *ops.KafkaOpsRequest) bool {
+	ref := rec.Status.CreatedOperationRef
+	return ref != nil && ref.Name == request.Name && ref.UID == request.UID
+}
+
 func rejected(rec *supervisor.Recommendation) bool {
 	return rec.Status.ApprovalStatus == supervisor.ApprovalRejected
 }

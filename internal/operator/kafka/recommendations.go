@@ -145,7 +145,7 @@ func (b *batch) newRecommendation(e *entry, typ string, p *proposal) (*superviso
 	}
 	request := ops.KafkaOpsRequest{
 		TypeMeta: metav1.TypeMeta{APIVersion: ops.APIVersion, Kind: ops.Kind}, ObjectMeta: metadata(),
-		Spec: p.spec(typ, e, b.link.Kafka.Cluster().ID),
+		Spec: p.spec(typ, e, b.clusterID()),
 	}
 	request.Name = strings.ToLower(typ)
 
@@ -180,9 +180,12 @@ func (b *batch) tidy(ctx context.Context, all []supervisor.Recommendation, recor
 		case slices.ContainsFunc(slices.Collect(maps.Values(d.proposals)), func(p *proposal) bool { return rejects(rec, p) }):
 		case finished(rec):
 			past = append(past, rec)
-		case requestName(rec) == "":
-			errs = append(errs, b.outdate(ctx, rec))
+		default:
+			errs = append(errs, b.disown(ctx, rec))
 		}
+	}
+	if len(d.unknowns) > 0 {
+		past = nil // one of them may be the rejection of what cannot be read now
 	}
 	slices.SortFunc(past, func(x, y *supervisor.Recommendation) int {
 		if order := y.CreationTimestamp.Compare(x.CreationTimestamp.Time); order != 0 || newer(y.ResourceVersion, x.ResourceVersion) {
@@ -194,6 +197,24 @@ func (b *batch) tidy(ctx context.Context, all []supervisor.Recommendation, recor
 		errs = append(errs, b.deleteRecommendation(ctx, rec))
 	}
 	return errors.Join(errs...)
+}
+
+// disown ends a Recommendation that the resource does not record. Left running, it would hold back the others of its target for good.
+func (b *batch) disown(ctx context.Context, rec *supervisor.Recommendation) error {
+	if name := requestName(rec); name != "" {
+		request := &ops.KafkaOpsRequest{}
+		err := b.live.Get(ctx, types.NamespacedName{Namespace: rec.Namespace, Name: name}, request)
+		if request.Status.Phase == ops.Successful {
+			return nil // spent, and about to succeed
+		}
+		if err == nil && !request.Status.Phase.Final() {
+			err = b.setPhase(ctx, request, ops.Failed, "the resource's status does not record its Recommendation")
+		}
+		if client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return b.outdate(ctx, rec)
 }
 
 func (c *cluster) deleteRecommendation(ctx context.Context, rec *supervisor.Recommendation) error {
