@@ -75,7 +75,7 @@ func (b *batch) weigh(ctx context.Context, e *entry, d *docket, record api.Propo
 	}
 
 	p, started := d.proposals[record.Type], request.Status.Phase == ops.Progressing
-	c.begun = started && (p == nil || p.digest != record.Digest && p.within(c.approved) && reviewed.Spec.ClusterID == b.clusterID())
+	c.begun = started && (p == nil || (p.digest != record.Digest || slices.ContainsFunc(p.steps, underway)) && p.within(c.approved) && reviewed.Spec.ClusterID == b.clusterID())
 	switch {
 	case p == nil && started && b.completed(e, c):
 		d.spent.Add(record.Type)

@@ -100,6 +100,7 @@ func (c *cluster) newLink(ctx context.Context, services *connect.Services, finge
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	l := &link{Services: services, fingerprint: fingerprint, stop: stop}
 	l.probedID.Store(new(""))
+	l.Engine.Detached = true // later passes follow a move
 	l.kafka = newProbe(ctx, c.wake, func(ctx context.Context) error {
 		found, err := services.Kafka.Connect(ctx)
 		if err == nil {
