@@ -73,7 +73,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `sluice compares YAML manifests with a Kafka cluster, shows what would change,
 holds risky changes for approval and applies the rest.
 
-Exit codes: 0 fine; 1 drift (verify); 2 an error; 3 apply waits for approval.`,
+Exit codes: 0 fine; 1 drift or findings; 2 an error; 3 apply waits for approval.`,
 		Example:       "  sluice apply -f examples/shop --sandbox\n  sluice diff -f manifests -c cluster.yaml",
 		Version:       version.Get().Version,
 		SilenceErrors: true,
@@ -84,7 +84,10 @@ Exit codes: 0 fine; 1 drift (verify); 2 an error; 3 apply waits for approval.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.validateCommand(), a.diffCommand(), a.verifyCommand(), a.applyCommand(), a.importCommand(), a.doctorCommand(), a.sandboxCommand(), a.versionCommand())
+	root.AddCommand(
+		a.validateCommand(), a.diffCommand(), a.verifyCommand(), a.applyCommand(), a.importCommand(),
+		a.auditCommand(), a.whoCanCommand(), a.doctorCommand(), a.sandboxCommand(), a.versionCommand(),
+	)
 	return root
 }
 

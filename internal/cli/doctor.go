@@ -28,10 +28,11 @@ Exits 2 if a check fails.`,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context(), req) },
 	}
 	req.input.register(cmd)
+	req.input.selection.register(cmd.Flags())
 	req.connect.register(cmd.Flags())
 	withManifests := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 {
+		if len(args)+len(req.input.selection) == 0 {
 			return nil // -f is optional here
 		}
 		return withManifests(cmd, args)

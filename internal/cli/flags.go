@@ -17,6 +17,8 @@ type inputFlags struct {
 	paths      []string
 	recursive  bool
 	allowEmpty bool
+	// selection has a flag only on the commands that can act on a part.
+	selection selection
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {

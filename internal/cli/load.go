@@ -27,6 +27,7 @@ type loading struct {
 	// simulated is set under --sandbox.
 	simulated bool
 	policies  policies
+	selection selection
 	// inputs are the files that held manifests.
 	inputs state.Set[string]
 }
@@ -112,6 +113,7 @@ func (l *loading) compile(resources []resourceDoc, known clusters, consent state
 		c.Cluster, c.Values = known.spec(cluster), values{manifest: doc.Source, cluster: known[cluster], offline: l.offline}
 		owner := compile.NewOwner(doc.Object)
 		owner.Source, owner.Consent = state.Source{Position: doc.Position, Locate: doc.Locate}, consent
+		owner.Idle = !l.selection.has(doc.Object)
 		if len(l.policies.all) > 0 {
 			l.policies.labels[owner] = doc.Object.GetLabels()
 		}

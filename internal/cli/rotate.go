@@ -32,6 +32,10 @@ func (l *loading) rotate(r rotation, users []state.Claim[state.UserSpec]) {
 			matches = []int{i}
 		}
 		switch nearest, near := suggest.Nearest(name, usernames); {
+		case len(matches) == 1 && users[matches[0]].Owner.Idle:
+			l.fail("--rotate-password: --select leaves out user %q; add --select %s", name, users[matches[0]].Owner)
+		case len(matches) == 1 && users[matches[0]].Owner.Absent:
+			l.fail("--rotate-password: user %q has ensure: Absent, so it has no password to write", name)
 		case len(matches) == 1 && users[matches[0]].Owner.Mode != api.Enforce:
 			owner := users[matches[0]].Owner
 			l.problems = append(l.problems, owner.Problem(diag.Warning, "spec.reconciliation.mode",

@@ -23,6 +23,7 @@ With -c, each clusterRef must name one of those clusters.`,
 		RunE:    func(*cobra.Command, []string) error { return a.validate(input, cluster) },
 	}
 	input.register(cmd)
+	input.selection.register(cmd.Flags())
 	cluster.register(cmd.Flags())
 	return cmd
 }
@@ -31,7 +32,7 @@ func (a *app) validate(input inputFlags, cluster clusterFlags) error {
 	if err := checkStdin(input, cluster); err != nil {
 		return err
 	}
-	l := &loading{app: a, offline: true}
+	l := &loading{app: a, offline: true, selection: input.selection}
 	known := l.clusters(cluster)
 	checkRefs := len(known) > 0 && !l.failed()
 	set := l.manifests(input)
@@ -48,6 +49,7 @@ func (a *app) validate(input inputFlags, cluster clusterFlags) error {
 		}
 		l.compile(groups[name], known, state.Consent{})
 	}
+	l.checkSelection(slices.Concat(slices.Collect(maps.Values(groups))...), nil)
 	if err := l.finish(); err != nil {
 		return err
 	}

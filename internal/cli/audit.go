@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sluice-gitops/sluice/internal/audit"
+)
+
+func (a *app) auditCommand() *cobra.Command {
+	var (
+		req     request
+		options audit.Options
+	)
+	cmd := &cobra.Command{
+		Use:   "audit -f PATH",
+		Short: "List what the cluster holds that no manifest declares",
+		Long: `List the topics, config overrides, ACLs, users and quotas that no manifest declares,
+and grants to topics that do not exist. It changes nothing.
+Exits 1 on findings, and 2 if something could not be read.`,
+		Example: "  sluice audit -f manifests -R -c cluster.yaml\n  sluice audit -f manifests -c cluster.yaml --include 'orders.*' -o json",
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.audit(cmd.Context(), req, options) },
+	}
+	flags := cmd.Flags()
+	req.input.register(cmd)
+	req.connect.register(flags)
+	flags.Var(&options.Include, "include", "audit only what matches (repeatable)")
+	flags.Var(&options.Exclude, "exclude", "leave out what matches (repeatable)")
+	flags.BoolVar(&options.IncludeInternal, "include-internal", false, "also list the topics __*, _schemas and _confluent*")
+	flags.BoolVar(&options.IncludeConnectingUser, "include-connecting-user", false, "also list the credential that sluice signs in with")
+	flags.BoolVar(&options.SkipACLs, "skip-acls", false, "leave out ACLs")
+	flags.BoolVar(&options.SkipQuotas, "skip-quotas", false, "leave out quotas")
+	flags.BoolVar(&options.SkipUsers, "skip-users", false, "leave out SCRAM users")
+	return cmd
+}
+
+func (a *app) audit(ctx context.Context, req request, options audit.Options) error {
+	s, err := a.open(ctx, req)
+	if err != nil {
+		return err
+	}
+	live := audit.Read(ctx, s.Kafka, s.claims, options)
+	if ctx.Err() != nil {
+		err = errInterrupted
+	}
+	if err := errors.Join(err, s.close()); err != nil {
+		return err
+	}
+	findings, notes := audit.Compare(s.claims, live, options)
+	notices := slices.Concat(live.Notices, notes)
+	a.print.Notices(notices)
+	if len(live.Unknown) > 0 {
+		a.exit = exitError
+	} else if len(findings) > 0 {
+		a.exit = exitDrift
+	}
+	return a.print.Document(audit.NewReport(s.cluster, req.connect.sandbox, findings, live, slices.Concat(s.problems, notices)))
+}
