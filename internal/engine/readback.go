@@ -20,7 +20,7 @@ const (
 // readBack ends each step: Succeeded once it shows, Failed when nothing more has come to show for too long.
 func (r *run) readBack(ctx context.Context, pending []sent) {
 	start := time.Now()
-	progress := start
+	progress, patience := start, r.patience()
 	seen := map[*plan.Result]error{}
 	for len(pending) > 0 && ctx.Err() == nil {
 		q := state.NewQuery()
@@ -43,7 +43,7 @@ func (r *run) readBack(ctx context.Context, pending []sent) {
 		if len(pending) < before {
 			progress = time.Now()
 		}
-		if len(pending) == 0 || time.Since(progress) >= r.Patience {
+		if len(pending) == 0 || time.Since(progress) >= patience {
 			break
 		}
 		r.Log.Debug("waiting for writes to show", "changes", len(pending))
@@ -53,18 +53,37 @@ func (r *run) readBack(ctx context.Context, pending []sent) {
 		}
 	}
 	for _, s := range pending {
-		r.end(s.Result, plan.Failed, r.unconfirmed(ctx, s.err, seen[s.Result]))
+		r.end(s.Result, plan.Failed, unconfirmed(ctx, s.err, seen[s.Result], patience))
 	}
 }
 
-func (r *run) unconfirmed(ctx context.Context, written, seen error) string {
+// patience grows with the partitions that the run has made: a broker shows
+// nothing new until it has opened their logs, however healthy it is.
+func (r *run) patience() time.Duration {
+	const perHundred = 5 * time.Second
+	var partitions int64
+	for _, result := range r.results {
+		if result.Outcome != plan.Run && result.Outcome != plan.Succeeded {
+			continue
+		}
+		switch c := result.Change.(type) {
+		case plan.CreateTopic:
+			partitions += int64(c.Topic.Partitions)
+		case plan.IncreasePartitions:
+			partitions += int64(c.To - c.From)
+		}
+	}
+	return r.Patience + time.Duration(partitions/100)*perHundred
+}
+
+func unconfirmed(ctx context.Context, written, seen error, patience time.Duration) string {
 	switch {
 	case ctx.Err() != nil && written == nil:
 		return "accepted, but the run was interrupted before it was read back"
 	case ctx.Err() != nil:
 		return "the run was interrupted while it was being sent, so it may or may not have been made"
 	case written == nil:
-		return fmt.Sprintf("accepted, not yet visible after %s: %v", r.Patience, seen)
+		return fmt.Sprintf("accepted, not yet visible after %s: %v", patience, seen)
 	}
 	return fmt.Sprintf("%v; reading back: %v", written, seen)
 }
