@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -57,15 +58,65 @@ func (w write[T]) run(ctx context.Context, items []T) []error {
 	for len(items) > 0 {
 		n := w.fitting(items)
 		if lost != nil {
-			errs = append(errs, repeat(explain(lost, "not sent, after an earlier request failed: %v", lost), n)...)
+			errs = append(errs, repeat(notSent(lost), n)...)
 		} else {
 			var answers []error
-			answers, lost = w.sendUnthrottled(ctx, items[:n])
+			answers, lost = w.sendSplitting(ctx, items[:n])
 			errs = append(errs, answers...)
 		}
 		items = items[n:]
 	}
 	return errs
+}
+
+func notSent(lost error) error {
+	return explain(lost, "not sent, after an earlier request failed: %v", lost)
+}
+
+// sendSplitting sends again, in halves, what the controller turned down as too much for one write.
+// An item that is too large by itself keeps that error.
+func (w write[T]) sendSplitting(ctx context.Context, items []T) (errs []error, lost error) {
+	errs, lost = w.sendUnthrottled(ctx, items)
+	// Some answers to a request that failed whole carry only the code's stock text.
+	whole := !slices.ContainsFunc(errs, func(err error) bool { return !says(err, kerr.PolicyViolation, kerr.PolicyViolation.Description) })
+	var refused []int
+	for i, err := range errs {
+		if whole || tooLarge(err) {
+			refused = append(refused, i)
+		}
+	}
+	if len(refused) == 0 || len(items) == 1 {
+		return errs, lost
+	}
+	for half := range slices.Chunk(refused, (len(refused)+1)/2) {
+		var answers []error
+		if lost != nil {
+			answers = repeat(notSent(lost), len(half))
+		} else {
+			answers, lost = w.sendSplitting(ctx, pick(items, half))
+		}
+		for i, at := range half {
+			errs[at] = answers[i]
+		}
+	}
+	return errs, lost
+}
+
+// tooLarge tells the controller's record limit from a policy's own refusal, which has the same code.
+func tooLarge(err error) bool {
+	return says(err, kerr.PolicyViolation, "excessively large") || says(err, kerr.InvalidRequest, "cannot remove more than")
+}
+
+func says(err error, code *kerr.Error, words string) bool {
+	return errors.Is(err, code) && strings.Contains(strings.ToLower(err.Error()), strings.ToLower(strings.TrimSuffix(words, ".")))
+}
+
+func pick[T any](items []T, indexes []int) []T {
+	picked := make([]T, len(indexes))
+	for i, at := range indexes {
+		picked[i] = items[at]
+	}
+	return picked
 }
 
 // fitting returns how many items go into the next request: at least one.
@@ -94,10 +145,7 @@ func (w write[T]) sendUnthrottled(ctx context.Context, items []T) (errs []error,
 		pending[i] = i
 	}
 	for idle := 0; len(pending) > 0 && idle < throttledRounds; {
-		batch := make([]T, len(pending))
-		for i, at := range pending {
-			batch[i] = items[at]
-		}
+		batch := pick(items, pending)
 		answers, err := w.send(ctx, batch)
 		if err != nil {
 			answers, lost = repeat(state.UncertainError{Err: err}, len(batch)), err
@@ -146,11 +194,7 @@ func inRounds[T any, K comparable](ctx context.Context, items []T, key func(T) K
 	}
 	errs := make([]error, len(items))
 	for _, round := range rounds {
-		batch := make([]T, len(round))
-		for i, at := range round {
-			batch[i] = items[at]
-		}
-		for i, err := range w.run(ctx, batch) {
+		for i, err := range w.run(ctx, pick(items, round)) {
 			errs[round[i]] = err
 		}
 	}
