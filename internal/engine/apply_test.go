@@ -175,6 +175,15 @@ func TestPatienceStartsAnewOnProgress(t *testing.T) {
 	})
 }
 
+func TestPatienceGrowsWithThePartitionsMade(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, claims := newMemory(), &state.Claims{}
+		declare(claims, state.Active, state.TopicSpec{Name: "a", Partitions: 1000})
+		m.faults = map[string]fault{"create a": {lag: patience + 40*time.Second}}
+		wantProblems(t, apply(t.Context(), m, claims))
+	})
+}
+
 func TestInterruptionEndsAWait(t *testing.T) {
 	for want, f := range map[string]fault{
 		"accepted, but the run was interrupted":           {dropped: true},
