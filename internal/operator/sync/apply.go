@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -113,7 +114,8 @@ func (p *pass) obstructed(ctx context.Context, o *outcome) bool {
 	case manager != p.id && (manager.Root() || !p.id.Root()) && p.exists(ctx, manager):
 		o.skip(o.problemf(configsync.CodeConflict, "%s manages it: remove it from one of the sources", manager))
 	case o.have.terminating():
-		o.skip(o.problemf(configsync.CodeApply, "skipped: it is being deleted, and is created again once it is gone. %s", o.have.health.Message))
+		o.skip(o.problemf(configsync.CodeApply, "skipped: it is being deleted, and is created again once it is gone: %s",
+			cmp.Or(o.have.health.Message, "see its finalizers")))
 	default:
 		return false
 	}

@@ -123,7 +123,7 @@ func metadataOf(gvk schema.GroupVersionKind) *metav1.PartialObjectMetadata {
 }
 
 func syncOfGroup(_ context.Context, o client.Object) []configsync.Identity {
-	if id := madeFor(o); id.Kind != "" && id.Namespace == o.GetNamespace() && id.Name == o.GetName() {
+	if id := madeFor(o); (id.Root() || id.Kind == configsync.KindRepoSync) && keyOf(id) == client.ObjectKeyFromObject(o) {
 		return []configsync.Identity{id}
 	}
 	return nil

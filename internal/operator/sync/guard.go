@@ -17,7 +17,7 @@ func (p *pass) guard(ctx context.Context, d *declaration) *problem {
 	allow := fmt.Sprintf("kubectl annotate --overwrite %s %s -n %s %s=%s",
 		strings.ToLower(p.id.Kind), p.id.Name, p.id.Namespace, configsync.AnnotationAllowEmpty, d.commit)
 	if len(d.objects)+len(d.disabled) == 0 && len(p.group.entries) > 0 {
-		return problemf(configsync.CodeEmptySource, "the source declares no objects, so nothing is pruned; to prune all %d, run: %s", len(p.group.entries), allow)
+		return problemf(configsync.CodeEmptySource, "the source declares no objects, so nothing is pruned; to prune everything, run: %s", allow)
 	}
 	dropped := 0
 	for id := range p.group.entries {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 	"time"
 
@@ -174,6 +175,7 @@ func (p *pass) sync(ctx context.Context, invalid error) error {
 	if p.current != nil && err == nil {
 		if err = p.apply(ctx); err == nil {
 			p.prune(ctx, accepted)
+			maps.DeleteFunc(p.records, func(id inventory.ID, _ *record) bool { return p.outcomes[id] == nil })
 			err = p.saveGroup(ctx)
 		}
 		if err != nil && !apierrors.IsConflict(err) {
@@ -201,6 +203,7 @@ func (p *pass) setUp(ctx context.Context) error {
 		p.poller = p.startPoller(p.settings, p.poller)
 		p.generation, p.fetched, p.current, p.nextIdentityCheck = generation, nil, nil, p.now
 		clear(p.records)
+		p.cluster.stopAll() // An open watch would outlast the roles that the spec has dropped.
 	}
 	if err := p.checkIdentity(ctx); err != nil {
 		return err

@@ -3,6 +3,7 @@ package sync
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -34,11 +35,18 @@ func (p place) problemf(code, format string, args ...any) *problem {
 	return &problem{code: code, message: fmt.Sprintf(format, args...), places: []place{p}}
 }
 
+var (
+	// deniedByRBAC tells a missing right from the other reasons for a 403, such as a quota or a terminating namespace.
+	deniedByRBAC = regexp.MustCompile(`User "[^"]*" cannot |attempting to grant RBAC`)
+	// badField matches the part of a schema error that comes before the value.
+	badField = regexp.MustCompile(`\.[\w.-]+: (expected \w+|field not declared in schema)`)
+)
+
 // failed describes a failed request about the object.
 func (p place) failed(doing string, err error) *problem {
 	code, message := configsync.CodeApply, err.Error()
-	switch denied := apierrors.IsForbidden(err) && (strings.Contains(message, " cannot ") || strings.Contains(message, "RBAC")); {
-	case denied:
+	switch {
+	case apierrors.IsForbidden(err) && deniedByRBAC.MatchString(message):
 		code, message = configsync.CodePermission, message+"; grant this right to the Sync's ServiceAccount"
 	case errors.Is(err, errUnknownKind):
 		code = configsync.CodeUnknownKind
@@ -51,10 +59,13 @@ func (p place) failed(doing string, err error) *problem {
 // withoutValues keeps only the reason and the fields of the API server's answer, whose text can quote what was sent.
 func withoutValues(err error) string {
 	var answer apierrors.APIStatus
-	if !errors.As(err, &answer) {
+	if !errors.As(err, &answer) || apierrors.IsNotFound(err) {
 		return err.Error()
 	}
 	status := answer.Status()
+	if field := badField.FindString(status.Message); field != "" {
+		return field
+	}
 	message := strings.TrimSpace(fmt.Sprintf("the API server answered %d %s", status.Code, status.Reason))
 	if status.Details != nil {
 		for _, cause := range status.Details.Causes {

@@ -84,7 +84,7 @@ func (p *pass) sortOut(ctx context.Context, ids []inventory.ID, keep func(invent
 	}
 	concurrently(reachable, func(o *outcome) {
 		// That a mirror lacks an object proves nothing: it may only have lost its label.
-		if o.have = o.mirror.get(o.id); o.have == nil && p.due(o) {
+		if o.have = o.mirror.get(o.id); o.have == nil && (o.failure == nil || p.due(o)) {
 			p.reread(ctx, o)
 		}
 		if fate(o) == inventory.Release && p.due(o) {

@@ -45,7 +45,7 @@ func (p *pass) report(r *fetched, accepted bool) {
 	s := p.status
 	problems := p.gather()
 	switch {
-	case len(p.problems) > 0 && !accepted && len(r.problems) == 0:
+	case len(p.problems) > 0 && p.problems[0].code == configsync.CodeEmptySource:
 		p.setStage(&s.Sync, r.commit, "", problems)
 	case p.current != nil:
 		p.setStage(&s.Sync, p.current.commit, "", problems)
