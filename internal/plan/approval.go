@@ -17,7 +17,10 @@ func (s *Step) Approvable() bool {
 
 // consents reports whether the owner lets a change through its gate: by standing consent, or by approving just this one.
 func consents(owner *state.Owner, change Change) bool {
-	return owner.Consent.Opens(change.Gate()) || len(owner.Approved) > 0 && owner.Approved.Has(Fingerprint(change))
+	gate := change.Gate()
+	// Pruning an ACL and deleting it with its resource have one fingerprint.
+	counts := len(owner.Approved) > 0 && (gate != state.Delete || owner.Approved.Has(state.ApprovedDeletion))
+	return owner.Consent.Opens(gate) || counts && owner.Approved.Has(Fingerprint(change))
 }
 
 // Breaking reports whether only a person may approve the step, and why.
