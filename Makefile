@@ -1,7 +1,7 @@
 GOLANGCI_LINT ?= golangci-lint
 CONTROLLER_GEN = go tool -modfile=tools/go.mod controller-gen
 
-.PHONY: build test lint bench generate
+.PHONY: build test soak lint bench generate
 
 # The commands, into bin/.
 build:
@@ -11,6 +11,16 @@ build:
 # -count=1 because Go's test cache does not see the sources of the binaries that tests build and run.
 test:
 	go test -count=1 -timeout 20m ./...
+
+# What takes too long for every commit. Starts no server. See docs/reliability.md.
+HISTORIES ?= 10000
+FUZZTIME ?= 20s
+soak:
+	go test -count=1 -timeout 1h ./test/model -run Histories -v -histories $(HISTORIES)
+	go test -count=1 -timeout 1h ./test/model -run BrokenGuard -v -mutants -histories 2000
+	grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9]+' internal | sed 's|/[^/]*:func||' | while read -r dir target; do \
+		go test ./$$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; \
+	done
 
 lint:
 	$(GOLANGCI_LINT) run ./...

@@ -1,0 +1,124 @@
+package model_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var runMutants = flag.Bool("mutants", false, "break each gate and guard in turn, and require the histories to notice")
+
+// mutant breaks one rule: where a file of internal/ has the expression, it gets the other.
+type mutant struct{ name, file, expression, broken string }
+
+var mutants = []mutant{
+	{"Destructive gate", "state/owner.go", "c.Destructive", "true"},
+	{"Delete gate", "state/owner.go", "c.Delete", "true"},
+	{"Prune gate", "state/owner.go", "c.Prune", "true"},
+	{"Prune opens Destructive", "state/owner.go", "c.Destructive", "c.Destructive || c.Prune"},
+	{"Destructive opens Delete", "state/owner.go", "c.Delete", "c.Delete || c.Destructive"},
+	{"Delete opens Prune", "state/owner.go", "c.Prune", "c.Prune || c.Delete"},
+	{"one approval opens all", "plan/approval.go", "owner.Approved.Has(Fingerprint(change))", "true"},
+	{"approval outlives its topic", "plan/digest.go", "c.topicID().String()", `""`},
+	{"report-only modes", "plan/verdict.go", "owner.Mode != api.Enforce", "false"},
+	{"lowering a level", "plan/subject_levels.go", "state.Destructive", "state.Ungated"},
+	{"dropping a limit", "plan/quotas.go", "state.Destructive", "state.Ungated"},
+	{"gateDataLoss", "plan/config_change.go", "c.GateDataLoss", "false"},
+	{"maxRemovals", "plan/limit.go", "b.rules.MaxRemovals == nil", "true"},
+	{"lock-out by ACL", "plan/lockout.go", "has(before) && !has(after)", "false"},
+	{"lock-out by credential", "plan/lockout.go", "own(c.Ref.User, c.Ref.Mechanism)", "false"},
+	{"clusterId", "engine/apply.go", "check() != nil", "false"},
+	{"unanimous pruning", "plan/shared.go", "other == step.Owner()", "true"},
+	{"an invalid resource vetoes pruning", "plan/shared.go", "owner.Standing == state.Protecting", "false"},
+	{"shared grants stay", "plan/shared.go", "len(keepers) == 0", "len(releasing) > 0"},
+	{"exclusive spares a Deny", "plan/exclusive.go", "acl.Permission == api.Allow", "true"},
+	{"a Deny wins", "plan/acls.go", "other != nil && acl.Permission == api.Allow", "false"},
+	{"deletion by topic ID", "plan/topics.go", "live.Value.ID != c.Want.ID", "false"},
+	{"a duplicate is spared", "plan/cleanup.go", "owner != c.Owner", "false"},
+	{"unknown grants", "plan/shared.go", "live.Presence == state.Unknown", "false"},
+	{"unknown quotas", "plan/quotas.go", "live.Presence == state.Unknown", "false"},
+	{"unknown users", "plan/users.go", "live.Presence == state.Unknown", "false"},
+	{"read-back", "engine/readback.go", "s.Change.Check(live)", "map[bool]error{}[live == nil]"},
+	{"read-back before removals", "engine/apply.go", "due && p >= removeAccess", "false"},
+	{"a failed grant holds removals", "engine/apply.go", "r.failures.Blocking(result.Step)", `""`},
+}
+
+// mutated returns the files of internal/ with every mutant in them, each behind a switch.
+func mutated(t *testing.T) map[string]string {
+	files := map[string]string{}
+	for _, m := range mutants {
+		if files[m.file] == "" {
+			files[m.file] = read(t, filepath.Join("internal", m.file))
+		}
+		before, after, found := strings.Cut(files[m.file], m.expression)
+		if !found {
+			t.Fatalf("%s: internal/%s no longer has %s: update the mutant", m.name, m.file, m.expression)
+		}
+		files[m.file] = fmt.Sprintf("%smutate(%q, %s, %s)%s", before, m.name, m.expression, m.broken, after)
+		pkg := filepath.Dir(m.file)
+		files[pkg+"/mutate.go"] = "package " + pkg + mutateSource
+	}
+	return files
+}
+
+const mutateSource = `
+import "os"
+
+var mutant = os.Getenv("SLUICE_MUTANT")
+
+func mutate[T any](name string, sound, broken T) T {
+	if name == mutant {
+		return broken
+	}
+	return sound
+}
+`
+
+var brokenPromise = regexp.MustCompile(`BROKEN: .*\n.*`)
+
+// TestEveryBrokenGuardIsCaught checks that each mutant still fits the source and, with -mutants, that it is caught.
+func TestEveryBrokenGuardIsCaught(t *testing.T) {
+	files := mutated(t)
+	if !*runMutants {
+		return
+	}
+	dir, replace := t.TempDir(), map[string]string{}
+	put := func(name string, data []byte) string {
+		path := filepath.Join(dir, strings.ReplaceAll(name, "/", "-"))
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	for name, text := range files {
+		replace[filepath.Join(root, "internal", name)] = put(name, []byte(text))
+	}
+	overlay, _ := json.Marshal(map[string]map[string]string{"Replace": replace})
+	binary := filepath.Join(dir, "model.test")
+	if out, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-overlay", put("overlay.json", overlay), "-o", binary).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	play := func(mutant string) ([]byte, error) {
+		cmd := exec.CommandContext(t.Context(), binary, "-test.run=Histories", fmt.Sprint("-histories=", *histories))
+		cmd.Env = append(os.Environ(), "SLUICE_MUTANT="+mutant)
+		return cmd.CombinedOutput()
+	}
+	if out, err := play(""); err != nil {
+		t.Fatalf("the histories fail with nothing broken:\n%s", out)
+	}
+	for _, m := range mutants {
+		t.Run(m.name, func(t *testing.T) {
+			out, err := play(m.name)
+			if !brokenPromise.Match(out) {
+				t.Fatalf("no history noticed (%v)", err)
+			}
+			t.Logf("%s", brokenPromise.Find(out))
+		})
+	}
+}

@@ -1,0 +1,165 @@
+package model_test
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/sluice-gitops/sluice/internal/engine"
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+type writers interface {
+	engine.KafkaWriter
+	engine.ClientWriter
+	engine.RegistryWriter
+	engine.MDSWriter
+}
+
+// write is one item of a request. Its first edit is what it is about, and the others come with that.
+type write struct {
+	edits []edit
+	// pass hands the item on as it came.
+	pass func(writers) error
+}
+
+// translator turns the engine's requests into writes. A request that it does not know panics.
+type translator struct {
+	writers
+	send func(context.Context, []write) []error
+}
+
+func translate[T any](ctx context.Context, t translator, items []T, method func(writers, context.Context, []T) []error, edits func(T) []edit) []error {
+	writes := make([]write, len(items))
+	for i, item := range items {
+		writes[i] = write{edits(item), func(w writers) error { return method(w, context.WithoutCancel(ctx), []T{item})[0] }}
+	}
+	return t.send(ctx, writes)
+}
+
+func (t translator) CreateTopics(ctx context.Context, items []state.TopicSpec) []error {
+	return translate(ctx, t, items, writers.CreateTopics, topicCreation)
+}
+
+func (t translator) AlterTopicConfigs(ctx context.Context, items []state.ConfigEdit) []error {
+	return translate(ctx, t, items, writers.AlterTopicConfigs, configEdit)
+}
+
+func (t translator) AddPartitions(ctx context.Context, items []state.Resize) []error {
+	return translate(ctx, t, items, writers.AddPartitions, resize)
+}
+
+func (t translator) DeleteTopics(ctx context.Context, items []state.TopicRef) []error {
+	return translate(ctx, t, items, writers.DeleteTopics, func(ref state.TopicRef) []edit { return topicDeletion(ref.Name) })
+}
+
+func (t translator) CreateACLs(ctx context.Context, items []state.ACL) []error {
+	return translate(ctx, t, items, writers.CreateACLs, func(a state.ACL) []edit { return []edit{{aclObject(a), exists}} })
+}
+
+func (t translator) DeleteACLs(ctx context.Context, items []state.ACL) []error {
+	return translate(ctx, t, items, writers.DeleteACLs, func(a state.ACL) []edit { return []edit{{aclObject(a), ""}} })
+}
+
+func (t translator) AddBindings(ctx context.Context, items []state.Binding) []error {
+	return translate(ctx, t, items, writers.AddBindings, func(b state.Binding) []edit { return []edit{{bindingObject(b), exists}} })
+}
+
+func (t translator) RemoveBindings(ctx context.Context, items []state.Binding) []error {
+	return translate(ctx, t, items, writers.RemoveBindings, func(b state.Binding) []edit { return []edit{{bindingObject(b), ""}} })
+}
+
+func (t translator) AlterQuotas(ctx context.Context, items []state.QuotaEdit) []error {
+	return translate(ctx, t, items, writers.AlterQuotas, quotaEdit)
+}
+
+func (t translator) SetCredentials(ctx context.Context, items []state.Credential) []error {
+	return translate(ctx, t, items, writers.SetCredentials, credentialEdit)
+}
+
+func (t translator) DeleteCredentials(ctx context.Context, items []state.CredentialRef) []error {
+	return translate(ctx, t, items, writers.DeleteCredentials, credentialDeletion)
+}
+
+func (t translator) SetLevels(ctx context.Context, items []state.LevelEdit) []error {
+	return translate(ctx, t, items, writers.SetLevels, levelEdit)
+}
+
+func topicCreation(t state.TopicSpec) []edit {
+	edits := append([]edit{{object{kind: topic, name: t.Name}, exists}}, resize(state.Resize{Topic: t.Name, To: t.Partitions})...)
+	for key, value := range t.Config {
+		edits = append(edits, edit{object{kind: config, name: t.Name, key: key}, value})
+	}
+	return edits
+}
+
+func topicDeletion(name string) []edit { return []edit{{object{kind: topic, name: name}, ""}} }
+
+func configEdit(e state.ConfigEdit) []edit {
+	return []edit{{object{kind: config, name: e.Topic, key: e.Key}, e.Value}}
+}
+
+func resize(r state.Resize) []edit {
+	return []edit{{object{kind: partitions, name: r.Topic}, fmt.Sprint(r.To)}}
+}
+
+func levelEdit(e state.LevelEdit) []edit {
+	return []edit{{object{kind: level, name: e.Subject}, string(e.Level)}}
+}
+
+func quotaEdit(e state.QuotaEdit) (edits []edit) {
+	for _, key := range slices.Sorted(maps.Keys(e.Set)) {
+		edits = append(edits, edit{object{kind: limit, name: e.Entity.User, key: string(key)}, fmt.Sprint(e.Set[key])})
+	}
+	for _, key := range e.Remove {
+		edits = append(edits, edit{object{kind: limit, name: e.Entity.User, key: string(key)}, ""})
+	}
+	return edits
+}
+
+func credentialDeletion(ref state.CredentialRef) []edit {
+	return []edit{{object{kind: credential, name: "User:" + ref.User, key: string(ref.Mechanism)}, ""}}
+}
+
+func credentialEdit(c state.Credential) []edit {
+	edits := []edit{{credentialDeletion(c.CredentialRef)[0].object, fmt.Sprint(c.Iterations)}}
+	if c.Replaces != "" {
+		edits = append(edits, credentialDeletion(state.CredentialRef{User: c.User, Mechanism: c.Replaces})...)
+	}
+	return edits
+}
+
+// editsOf returns what a planned change says that it does.
+func editsOf(change plan.Change) []edit {
+	switch c := change.(type) {
+	case plan.CreateTopic:
+		return topicCreation(c.Topic)
+	case plan.DeleteTopic:
+		return topicDeletion(c.Name)
+	case plan.UpdateTopicConfig:
+		return configEdit(c.Edit)
+	case plan.IncreasePartitions:
+		return resize(state.Resize(c.Resize))
+	case plan.DecreasePartitions:
+		return resize(state.Resize(c.Resize))
+	case plan.CreateACL:
+		return []edit{{aclObject(c.ACL), exists}}
+	case plan.DeleteACL:
+		return []edit{{aclObject(c.ACL), ""}}
+	case plan.AddRoleBinding:
+		return []edit{{bindingObject(c.Binding), exists}}
+	case plan.RemoveRoleBinding:
+		return []edit{{bindingObject(c.Binding), ""}}
+	case plan.EditQuota:
+		return quotaEdit(c.Edit())
+	case plan.SetCredential:
+		return credentialEdit(c.To)
+	case plan.DeleteCredential:
+		return credentialDeletion(c.Ref)
+	case plan.SetLevel:
+		return levelEdit(c.LevelEdit)
+	}
+	panic(fmt.Sprintf("the model does not know %T", change))
+}
