@@ -17,6 +17,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	kpt "github.com/sluice-gitops/sluice/api/kpt/v1alpha1"
 	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/report"
@@ -42,6 +45,8 @@ func (f *kubeFlags) register(flags *pflag.FlagSet) {
 type cluster struct {
 	client.Client
 	namespace string
+	// chosen is set where the command line names the namespace.
+	chosen bool
 }
 
 func (f *kubeFlags) connect(printer *report.Printer) (*cluster, error) {
@@ -59,10 +64,11 @@ func (f *kubeFlags) connect(printer *report.Printer) (*cluster, error) {
 	config.WarningHandlerWithContext = warnings{printer}
 
 	c, scheme := &cluster{}, runtime.NewScheme()
-	if c.namespace, _, err = loader.Namespace(); err != nil {
+	if c.namespace, c.chosen, err = loader.Namespace(); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(supervisor.AddToScheme(scheme), authentication.AddToScheme(scheme)); err != nil {
+	kinds := runtime.NewSchemeBuilder(supervisor.AddToScheme, authentication.AddToScheme, configsync.AddToScheme, kpt.AddToScheme, api.AddToScheme)
+	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
 	c.Client, err = client.New(config, client.Options{Scheme: scheme})
@@ -83,6 +89,14 @@ func (c *cluster) recommendation(ctx context.Context, name string) (*supervisor.
 		return nil, fmt.Errorf("there is no Recommendation %q in namespace %s: kubectl sluice list -A shows those that wait", name, c.namespace)
 	}
 	return r, err
+}
+
+// advise gives a refusal advice of its own, in place of that for reviewers.
+func advise(err error, advice string) error {
+	if apierrors.IsForbidden(err) {
+		return errors.New(err.Error() + "\n" + advice)
+	}
+	return err
 }
 
 // explain adds what to do to the API server's usual refusals.

@@ -38,8 +38,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "kubectl-sluice",
 		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl sluice"},
-		Short:         "Review the changes that wait for approval",
-		Example:       "  kubectl sluice list -A\n  kubectl sluice show NAME -n shop\n  kubectl sluice approve NAME -n shop",
+		Short:         "Review the changes that wait for approval, and look into Syncs",
+		Example:       "  kubectl sluice list -A\n  kubectl sluice show NAME -n shop\n  kubectl sluice approve NAME -n shop\n  kubectl sluice status",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -49,7 +49,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(), a.versionCommand())
+	root.AddCommand(a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(), a.statusCommand(), a.teardownCommand(), a.versionCommand())
 	return root
 }
 

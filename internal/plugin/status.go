@@ -1,0 +1,251 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
+	"github.com/sluice-gitops/sluice/internal/inventory"
+	"github.com/sluice-gitops/sluice/internal/report"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var everywhere bool
+	cmd := &cobra.Command{
+		Use:     "status",
+		Short:   "Show each Sync's commit, its errors, and what it waits for",
+		Example: "  kubectl sluice status\n  kubectl sluice status -n shop",
+		Args:    cobra.NoArgs,
+		RunE: a.connected(func(ctx context.Context, c *cluster, _ []string) (report.Document, error) {
+			list := &syncList{Kind: "SyncStatusList", Items: []syncStatus{}}
+			if c.chosen && !everywhere {
+				list.namespace = c.namespace
+			}
+			syncs, err := c.syncs(ctx, list.namespace)
+			for _, s := range syncs {
+				list.Items = append(list.Items, newSyncStatus(s))
+			}
+			return list, advise(err, "status lists RootSyncs and RepoSyncs in every namespace, unless -n names one")
+		}),
+	}
+	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "look in every namespace, as without -n")
+	return cmd
+}
+
+// syncs returns the RootSyncs, then the RepoSyncs, of a namespace or of all.
+func (c *cluster) syncs(ctx context.Context, namespace string) (syncs []configsync.Sync, err error) {
+	var roots configsync.RootSyncList
+	var repos configsync.RepoSyncList
+	// A team need not be allowed to list RootSyncs, which do not work in its namespace.
+	tenant := namespace != "" && namespace != configsync.SystemNamespace
+	if err := c.List(ctx, &roots, client.InNamespace(namespace)); err != nil && (!tenant || !apierrors.IsForbidden(err)) {
+		return nil, err
+	}
+	if err := c.List(ctx, &repos, client.InNamespace(namespace)); err != nil {
+		return nil, err
+	}
+	for i := range roots.Items {
+		syncs = append(syncs, &roots.Items[i])
+	}
+	for i := range repos.Items {
+		syncs = append(syncs, &repos.Items[i])
+	}
+	return syncs, nil
+}
+
+// syncList is the result of status.
+type syncList struct {
+	Kind  string       `json:"kind"`
+	Items []syncStatus `json:"items"`
+
+	namespace string // "" for all
+}
+
+// syncStatus is a Sync as people read it. Scripts read it too: fields may be added, never renamed or dropped.
+type syncStatus struct {
+	Kind      string    `json:"kind"`
+	Namespace string    `json:"namespace"`
+	Name      string    `json:"name"`
+	State     syncState `json:"state"`
+	// Message says why it is stalled, or how far its teardown is.
+	Message string `json:"message,omitempty"`
+	Source  string `json:"source,omitempty"`
+	// Commit is the last that was fetched.
+	Commit           string `json:"commit,omitempty"`
+	LastSyncedCommit string `json:"lastSyncedCommit,omitempty"`
+	// The counts include what the lists leave out.
+	Errors       []syncError       `json:"errors,omitempty"`
+	ErrorCount   int64             `json:"errorCount"`
+	Waiting      []configsync.Wait `json:"waiting,omitempty"`
+	WaitingCount int64             `json:"waitingCount"`
+}
+
+type syncState string
+
+const (
+	syncPending  syncState = "Pending"
+	syncStalled  syncState = "Stalled"
+	syncDeleting syncState = "Deleting"
+	syncFailing  syncState = "Error"
+	syncRunning  syncState = "Syncing"
+	syncWaiting  syncState = "Waiting"
+	syncDone     syncState = "Synced"
+)
+
+type syncError struct {
+	Stage   string `json:"stage"`
+	Code    string `json:"code"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+}
+
+func newSyncStatus(sync configsync.Sync) syncStatus {
+	id, status := sync.Identity(), sync.SyncStatus()
+	s := syncStatus{
+		Kind: id.Kind, Namespace: id.Namespace, Name: id.Name, Source: sourceText(status.Source),
+		Commit: status.Source.Commit, LastSyncedCommit: status.LastSyncedCommit, Waiting: status.Waiting, WaitingCount: status.WaitingCount,
+	}
+	holds := func(conditionType string) (configsync.Condition, bool) {
+		if c := status.Condition(conditionType); c != nil && c.Status == metav1.ConditionTrue {
+			return *c, true
+		}
+		return configsync.Condition{}, false
+	}
+	deleting := sync.GetDeletionTimestamp() != nil
+	if deleting { // The stages' errors are those of a source that no longer counts.
+		failure, _ := holds(configsync.ConditionFinalizerFailure)
+		s.addErrors("teardown", failure.Errors, failure.ErrorSummary)
+	} else {
+		s.addErrors("source", status.Source.Errors, status.Source.ErrorSummary)
+		s.addErrors("rendering", status.Rendering.Errors, status.Rendering.ErrorSummary)
+		s.addErrors("sync", status.Sync.Errors, status.Sync.ErrorSummary)
+	}
+	stall, stalled := holds(configsync.ConditionStalled)
+	finalizing, _ := holds(configsync.ConditionFinalizing)
+	_, syncing := holds(configsync.ConditionSyncing)
+	switch {
+	case deleting:
+		progress, _, _ := strings.Cut(finalizing.Message, ";") // The rest repeats the first wait.
+		s.State, s.Message = syncDeleting, cmp.Or(stall.Message, progress)
+	case status.ObservedGeneration != sync.GetGeneration():
+		s.State, s.Message = syncPending, "the sync controller has not seen this spec yet"
+	case stalled:
+		s.State, s.Message = syncStalled, stall.Message
+	case s.ErrorCount > 0:
+		s.State = syncFailing
+	case syncing || s.Commit == "" || s.Commit != s.LastSyncedCommit:
+		s.State = syncRunning
+	case s.WaitingCount > 0:
+		s.State = syncWaiting
+	default:
+		s.State = syncDone
+	}
+	return s
+}
+
+func (s *syncStatus) addErrors(stage string, listed []configsync.Error, summary *configsync.ErrorSummary) {
+	s.ErrorCount += max(int64(len(listed)), cmp.Or(summary, &configsync.ErrorSummary{}).TotalCount)
+	for _, e := range listed {
+		found := syncError{Stage: stage, Code: e.Code, Message: e.ErrorMessage}
+		if len(e.Resources) > 0 {
+			found.File = e.Resources[0].SourcePath
+		}
+		// Only the message has the line.
+		if rest, ok := strings.CutPrefix(e.ErrorMessage, "KNV"+e.Code+": "+found.File+":"); ok {
+			line, _, _ := strings.Cut(rest, ":")
+			found.Line, _ = strconv.Atoi(line)
+		}
+		s.Errors = append(s.Errors, found)
+	}
+}
+
+func sourceText(stage configsync.Stage) string {
+	var parts []string
+	switch {
+	case stage.Git != nil:
+		revision := stage.Git.Revision
+		if revision == "" || revision == "HEAD" {
+			revision = stage.Git.Branch
+		}
+		parts = []string{withoutLogin(stage.Git.Repo), revision, stage.Git.Dir}
+	case stage.OCI != nil:
+		parts = []string{stage.OCI.Image, stage.OCI.Dir}
+	case stage.Helm != nil:
+		parts = []string{withoutLogin(stage.Helm.Repo), stage.Helm.Chart, stage.Helm.Version}
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "." }), "  ")
+}
+
+// withoutLogin drops the user too, which may be a token.
+func withoutLogin(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.User == nil {
+		return address
+	}
+	u.User = nil
+	return u.String()
+}
+
+func (l *syncList) Human() string {
+	if len(l.Items) == 0 && l.namespace == "" {
+		return "There is no Sync in any namespace."
+	} else if len(l.Items) == 0 {
+		return "There is no Sync in namespace " + report.Text(l.namespace) + "."
+	}
+	var p page
+	for i, s := range l.Items {
+		if i > 0 {
+			p.line(0, "")
+		}
+		p.syncStatus(s)
+	}
+	return p.String()
+}
+
+func (p *page) syncStatus(s syncStatus) {
+	p.line(0, s.Kind+" "+s.Namespace+"/"+s.Name)
+	p.field("State", strings.TrimSuffix(string(s.State)+": "+s.Message, ": "))
+	p.field("Source", s.Source)
+	p.field("Commit", s.Commit)
+	if s.LastSyncedCommit != s.Commit {
+		p.field("Last synced", cmp.Or(s.LastSyncedCommit, "none"))
+	}
+	if s.ErrorCount > 0 {
+		p.line(0, "Errors:")
+	}
+	for _, e := range s.Errors {
+		p.line(1, e.Message)
+	}
+	p.more(s.ErrorCount - int64(len(s.Errors)))
+	if s.WaitingCount > 0 {
+		p.line(0, "Waits for:")
+	}
+	for _, w := range s.Waiting {
+		goal := "to be healthy"
+		if w.For == configsync.WaitForDeletion {
+			goal = "to go"
+		}
+		p.line(1, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", inventory.ID{Kind: w.GVK.Kind, Namespace: w.Namespace, Name: w.Name}, goal, w.Message), ": "))
+		if w.Command != "" {
+			p.line(2, "to release it: "+w.Command)
+		}
+	}
+	p.more(s.WaitingCount - int64(len(s.Waiting)))
+}
+
+func (p *page) more(unlisted int64) {
+	if unlisted > 0 {
+		p.line(1, fmt.Sprintf("and %d more", unlisted))
+	}
+}

@@ -1,0 +1,83 @@
+package plugin
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+)
+
+func decoded[T any](t *testing.T, text string) *T {
+	t.Helper()
+	var v T
+	if err := yaml.UnmarshalStrict([]byte(text), &v); err != nil {
+		t.Fatal(err)
+	}
+	return &v
+}
+
+func TestWhatADeletionDoesInKafka(t *testing.T) {
+	const (
+		allowed  = `metadata: {annotations: {gitops.monedula.dev/allow-delete: "true"}}`
+		deleting = "defaults: {topicDeletionPolicy: Delete}"
+		required = deleting + ", safety: {approvals: Required}"
+	)
+	topic := func(text string) api.Resource { return decoded[api.KafkaTopic](t, text) }
+	for i, tc := range []struct {
+		resource api.Resource
+		cluster  string
+		fate     kafkaFate
+		gate     gate
+	}{
+		{topic(allowed), "", fateKept, ""},
+		{topic("spec: {deletionPolicy: Delete}"), "", fateDeleted, gateShut},
+		{topic("spec: {deletionPolicy: Orphan}"), deleting, fateKept, ""},
+		{topic("spec: {reconciliation: {mode: DetectOnly}}"), deleting, fateKept, ""},
+		{topic(allowed), deleting, fateDeleted, gateOpen},
+		{topic(allowed), required, fateDeleted, gateApprovalOnly},
+		{&api.KafkaAccessPolicy{}, "", fateDeleted, gateShut},
+		{&api.KafkaUser{}, required, fateDeleted, gateNone},
+		{decoded[api.KafkaUser](t, "spec: {deletionPolicy: Orphan}"), "", fateKept, ""},
+		{&api.KafkaRoleBinding{}, "", fateDeleted, gateNone},
+		{&api.KafkaQuota{}, "", fateDeleted, gateNone},
+	} {
+		if e := effectOf(tc.resource, decoded[api.KafkaCluster](t, "spec: {"+tc.cluster+"}")); e.Fate != tc.fate || e.Gate != tc.gate {
+			t.Errorf("case %d: got %+v, want %s %s", i, e, tc.fate, tc.gate)
+		}
+	}
+	if e := effectOf(topic(""), nil); e.Fate != fateUnknown {
+		t.Errorf("without a cluster: %+v", e)
+	}
+}
+
+func TestTheStateOfASync(t *testing.T) {
+	const done = "lastSyncedCommit: a, source: {commit: a}"
+	for status, want := range map[string]syncState{
+		done:                              syncDone,
+		done + ", observedGeneration: -1": syncPending,
+		done + ", waitingCount: 1":        syncWaiting,
+		done + ", sync: {errors: [{}]}":   syncFailing,
+		"source: {commit: b}":             syncRunning,
+		`conditions: [{type: Stalled, status: "True"}]`: syncStalled,
+	} {
+		if got := newSyncStatus(decoded[configsync.RootSync](t, fmt.Sprintf("status: {%s}", status))).State; got != want {
+			t.Errorf("%s: got %s, want %s", status, got, want)
+		}
+	}
+}
+
+func TestStatusShowsNoLoginAndNoControlCharacter(t *testing.T) {
+	s := newSyncStatus(decoded[configsync.RootSync](t, `status: {source: {gitStatus: {repo: "https://t0ken@git.example.com/a"},
+  errors: [{code: "2004", errorMessage: "KNV2004: a:1.yaml:7: \e[2J\nState:", errorResources: [{sourcePath: "a:1.yaml"}]}], errorSummary: {totalCount: 3}}}`))
+	if e := s.Errors[0]; e.File != "a:1.yaml" || e.Line != 7 {
+		t.Errorf("got %+v, want line 7 of a:1.yaml", e)
+	}
+	text := (&syncList{Items: []syncStatus{s}}).Human()
+	if strings.Contains(text, "t0ken") || strings.Contains(text, "\x1b") || strings.Count(text, "\nState:") != 1 || !strings.Contains(text, "and 2 more") {
+		t.Errorf("got:\n%s", text)
+	}
+}

@@ -1,0 +1,136 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/inventory"
+	"github.com/sluice-gitops/sluice/internal/operator/resources"
+)
+
+// kafkaEffect is what deleting a resource does in Kafka.
+type kafkaEffect struct {
+	Cluster string    `json:"cluster"`
+	Topic   string    `json:"topic,omitempty"`
+	Fate    kafkaFate `json:"fate"`
+	// Reason names the setting that decides the fate.
+	Reason string `json:"reason"`
+	// Gate is set for a deletion.
+	Gate  gate     `json:"gate,omitempty"`
+	Notes []string `json:"notes,omitempty"`
+}
+
+type kafkaFate string
+
+const (
+	fateDeleted kafkaFate = "Deleted"
+	fateKept    kafkaFate = "Kept"
+	fateUnknown kafkaFate = "Unknown"
+)
+
+// gate is the state of a resource's Delete gate.
+type gate string
+
+const (
+	gateNone         gate = "None"
+	gateOpen         gate = "Open"
+	gateShut         gate = "NeedsApprovalOrAnnotation"
+	gateApprovalOnly gate = "NeedsApproval"
+)
+
+// kafkaEffect returns nil for an object that declares nothing in Kafka.
+func (s *survey) kafkaEffect(ctx context.Context, u *unstructured.Unstructured) (effect *kafkaEffect, err error) {
+	object, _ := s.scheme.New(u.GroupVersionKind()) // nil for a foreign kind
+	r, declares := object.(api.Resource)
+	if !declares {
+		return effect, nil
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, r); err != nil {
+		return nil, fmt.Errorf("%s: %w", inventory.IDOf(u), err)
+	}
+	key := resources.Resolver{ClusterNamespace: s.clusterNamespace}.ClusterOf(r)
+	stored, err := s.read(ctx, inventory.NewID(kafkaCluster, key.Namespace, key.Name))
+	if err != nil {
+		return nil, err
+	}
+	var cluster *api.KafkaCluster
+	if stored != nil {
+		cluster = &api.KafkaCluster{}
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, cluster); err != nil {
+			return nil, fmt.Errorf("KafkaCluster %s: %w", key, err)
+		}
+	}
+	effect = effectOf(r, cluster)
+	effect.Cluster = key.String()
+	return effect, nil
+}
+
+// effectOf errs towards Deleted: what spares an object only for now is a note. cluster is nil if there is none.
+func effectOf(r api.Resource, cluster *api.KafkaCluster) *kafkaEffect {
+	e := &kafkaEffect{Fate: fateKept}
+	topic, isTopic := r.(*api.KafkaTopic)
+	if isTopic {
+		e.Topic = topic.TopicName()
+	}
+	if cluster == nil {
+		e.Fate, e.Reason = fateUnknown, "its KafkaCluster was not found: pass --cluster-namespace if the operator has it, or else the deletion waits with DeletionBlocked"
+		return e
+	}
+	policy, reason, gated := deletionPolicyOf(r, cluster.Spec)
+	if e.Reason = reason; policy != api.Delete {
+		return e
+	}
+	if mode := r.Common().Mode(); mode != api.Enforce {
+		e.Reason = "mode: " + string(mode)
+		return e
+	}
+	switch e.Fate = fateDeleted; {
+	case !gated:
+		e.Gate = gateNone
+	case cluster.Spec.Guards().Approvals == api.ApprovalsRequired:
+		e.Gate = gateApprovalOnly
+	case r.GetAnnotations()[api.AnnotationAllowDelete] == "true":
+		e.Gate = gateOpen
+	default:
+		e.Gate = gateShut
+	}
+	if c := meta.FindStatusCondition(r.CommonStatus().Conditions, api.ConditionValidationFailed); c != nil && c.Status == metav1.ConditionTrue {
+		e.Notes = append(e.Notes, "the operator refuses it now ("+c.Reason+"), and may leave Kafka untouched")
+	} else if isTopic && topic.Status.ObservedTopic == nil {
+		e.Notes = append(e.Notes, "it has not seen its topic yet, and deletes none until it has")
+	}
+	if limit := cluster.Spec.Guards().MaxRemovals; limit != nil && gated {
+		e.Notes = append(e.Notes, fmt.Sprintf("it counts towards safety.maxRemovals: %d", *limit))
+	}
+	return e
+}
+
+// deletionPolicyOf returns the policy that holds, where it comes from, and whether the kind is behind the Delete gate.
+func deletionPolicyOf(r api.Resource, cluster api.ClusterSpec) (policy api.DeletionPolicy, reason string, gated bool) {
+	var own, ofCluster api.DeletionPolicy
+	fallback := api.Delete
+	switch r := r.(type) {
+	case *api.KafkaTopic:
+		own, ofCluster, fallback, gated = r.Spec.DeletionPolicy, cmp.Or(cluster.Defaults, &api.ClusterDefaults{}).TopicDeletionPolicy, api.Orphan, true
+	case *api.KafkaAccessPolicy:
+		own, gated = r.Spec.DeletionPolicy, true
+	case *api.KafkaRoleBinding:
+		own = r.Spec.DeletionPolicy
+	case *api.KafkaUser:
+		own = r.Spec.DeletionPolicy
+	}
+	switch {
+	case own != "":
+		return own, "deletionPolicy: " + string(own), gated
+	case ofCluster != "":
+		return ofCluster, "the cluster's topicDeletionPolicy: " + string(ofCluster), gated
+	}
+	return fallback, string(fallback) + " by default", gated
+}
