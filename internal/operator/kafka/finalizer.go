@@ -77,7 +77,8 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 	case cleanup.OverLimit != "":
 		return wait(finding{severity: drifted, reason: string(plan.Blocked), message: cleanup.OverLimit + "; or, " + orKeep})
 	case cause.severity == stuck: // no consent would help
-		return wait(stalled(cause.reason, cause.message+"; or, "+orKeep))
+		cause.message += "; or, " + orKeep
+		return wait(cause)
 	case cleanup.Verdict != plan.Run:
 		message := fmt.Sprintf("deleting from Kafka needs approval: %s; or, %s", o.release(ops.TypeDeleteResource, state.Delete), orKeep)
 		if waiting := o.described(plan.Blocked); len(waiting) > 0 {

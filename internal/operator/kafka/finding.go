@@ -85,9 +85,7 @@ func worst(findings []finding) finding {
 	}
 	w, retry := findings[0], false
 	for _, f := range findings {
-		// A skip only follows from another finding, which has the cause.
-		explains := f.severity == w.severity && w.reason == string(plan.Skipped) && f.reason != w.reason
-		if retry = retry || f.retry; f.severity > w.severity || explains {
+		if retry = retry || f.retry; f.explains(w) || f.severity > w.severity && !w.explains(f) {
 			w = f
 		}
 	}
@@ -95,6 +93,11 @@ func worst(findings []finding) finding {
 		w.message += fmt.Sprintf(" (and %d more)", len(findings)-1)
 	}
 	return w
+}
+
+// explains reports whether other is a skip, which only follows from a failure or refusal such as f.
+func (f finding) explains(other finding) bool {
+	return other.reason == string(plan.Skipped) && f.reason != other.reason && f.severity >= stuck
 }
 
 // findings returns what is amiss in the given families, under the resource's own mode.

@@ -10,6 +10,7 @@ import (
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/compile"
+	"github.com/sluice-gitops/sluice/internal/impact"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
@@ -152,8 +153,16 @@ func (b *batch) makePlan(ctx context.Context) {
 	claims.Rules.RecentRemovals = len(b.removals)
 	b.snapshot = b.link.observe(ctx, claims.Query())
 	b.plan = plan.Build(claims, b.snapshot)
-	if b.Approvals && b.takeConsent(ctx) {
+	if !b.Approvals {
+		return
+	}
+	// An approved change is still Approvable here, so its impact is read again before it runs.
+	if b.link.kafkaErr == nil {
+		b.link.Impact.Assess(ctx, b.plan, impact.Options{Claims: claims, Only: (*plan.Step).Approvable})
+	}
+	if assessed := b.plan; b.takeConsent(ctx) {
 		b.plan = plan.Build(claims, b.snapshot)
+		b.plan.KeepImpacts(assessed)
 	}
 }
 
