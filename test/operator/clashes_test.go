@@ -63,6 +63,7 @@ func TestALateApprovalSparesATopicThatAnotherResourceHasTaken(t *testing.T) {
 }
 
 func TestInAConflictTheDenyStands(t *testing.T) {
+	t.Parallel()
 	const denial = "Deny User:~app Read topic:literal:~orders"
 	allow := grants("~allow", "Read, Describe").with("prune: true").marked(api.AnnotationAllowDelete)
 	deny := grants("~deny", "Read").edit("{principal", "{permission: Deny, principal").with("prune: true").marked(api.AnnotationAllowDelete)

@@ -37,6 +37,7 @@ func refuseRemovals(f *fixture) (restore func()) {
 }
 
 func TestAFailedCleanupIsRetriedOrGivenUpByKind(t *testing.T) {
+	t.Parallel()
 	for cause, breakKafka := range map[string]func(*fixture) func(){
 		"cannot connect":  func(f *fixture) func() { return f.cutOff(proxy.Drop()) },
 		"lacks the right": refuseRemovals,
@@ -70,6 +71,7 @@ func TestAFailedCleanupIsRetriedOrGivenUpByKind(t *testing.T) {
 }
 
 func TestWithoutAClientDeletionIsBlocked(t *testing.T) {
+	t.Parallel()
 	credentials := object("v1", "Secret", "admin", "stringData: {password: "+harness.AdminPassword+"}")
 	for name, lose := range map[string]func(signedIn manifest) manifest{
 		"cluster":     func(signedIn manifest) manifest { return signedIn },

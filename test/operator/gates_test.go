@@ -102,6 +102,7 @@ func TestPruningNeedsEveryCoveringResource(t *testing.T) {
 }
 
 func TestOnlyAValidEnforcingResourceConsentsToPruning(t *testing.T) {
+	t.Parallel()
 	const pruning = "prune: true"
 	for name, objector := range map[string]manifest{
 		"ObserveOnly": grants("~objector", "Read").with(mode(api.ObserveOnly)),

@@ -9,6 +9,7 @@ import (
 func mode(m api.Mode) string { return "reconciliation: {mode: " + string(m) + "}" }
 
 func TestReportOnlyModesNeverChangeKafka(t *testing.T) {
+	t.Parallel()
 	for m, want := range map[api.Mode]struct {
 		ready, event string
 		phase        api.Phase

@@ -119,6 +119,7 @@ func TestAGrantThatMovesBetweenTwoListsStays(t *testing.T) {
 }
 
 func TestASilentClusterHoldsUpNoOtherAndRecovers(t *testing.T) {
+	t.Parallel()
 	for name, action := range map[string]proxy.Action{"unreachable": proxy.Drop(), "mute": proxy.Mute()} {
 		t.Run(name, func(t *testing.T) {
 			f := newIdleFixture(t, setup{})
@@ -140,6 +141,7 @@ func TestASilentClusterHoldsUpNoOtherAndRecovers(t *testing.T) {
 }
 
 func TestAClusterThatFallsSilentIsReportedAndRecovers(t *testing.T) {
+	t.Parallel()
 	for name, action := range map[string]proxy.Action{"unreachable": proxy.Drop(), "mute": proxy.Mute()} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, "--timeout=5s")

@@ -82,6 +82,7 @@ func TestSchemaRefersToThatOfAnotherTopic(t *testing.T) {
 }
 
 func TestSubjectIsDeletedAfterItsConfigMap(t *testing.T) {
+	t.Parallel()
 	for strategy, subject := range map[string]string{"TopicName": "~orders-value", "TopicRecordName": "~orders-Order"} {
 		t.Run(strategy, func(t *testing.T) {
 			f, registry := newSchemaFixture(t)
