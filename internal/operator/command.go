@@ -70,7 +70,7 @@ func Command() *cobra.Command {
 	f.StringVar(&o.clusterNamespace, "cluster-namespace", "", "the namespace where every clusterRef resolves (default: each resource's own)")
 	f.DurationVar(&o.resync, "resync-interval", 5*time.Minute, "how often everything is compared with Kafka")
 	f.DurationVar(&o.timeout, "timeout", 30*time.Second, "how long a server may stay silent, or take to show a write")
-	f.IntVar(&o.workers, "max-concurrent-reconciles", 8, "how many Kafka clusters are served at once")
+	f.IntVar(&o.workers, "max-concurrent-reconciles", 8, "how many Kafka clusters, and how many Syncs, are served at once")
 	f.StringSliceVar(&o.operationKinds, "operation-kinds", []string{"KafkaOpsRequest.ops.sluice.dev"}, "the kinds that Recommendations may create, as Kind.group or group/Kind")
 	f.DurationVar(&o.beforeDeadline, "before-deadline-duration", 0, "how long before its deadline a Recommendation stops waiting for others")
 	f.DurationVar(&o.retryBackoff, "retry-backoff", 10*time.Second, "the wait after a Recommendation's first failed attempt; it doubles with each further one")

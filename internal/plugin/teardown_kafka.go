@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -83,7 +82,8 @@ func effectOf(r api.Resource, cluster *api.KafkaCluster) *kafkaEffect {
 		e.Fate, e.Reason = fateUnknown, "its KafkaCluster was not found: pass --cluster-namespace if the operator has it, or else the deletion waits with DeletionBlocked"
 		return e
 	}
-	policy, reason, gated := deletionPolicyOf(r, cluster.Spec)
+	deletion := api.DeletionOf(r, cluster.Spec)
+	policy, reason, gated := deletion.Policy, deletion.Origin, deletion.Gated
 	if e.Reason = reason; policy != api.Delete {
 		return e
 	}
@@ -110,27 +110,4 @@ func effectOf(r api.Resource, cluster *api.KafkaCluster) *kafkaEffect {
 		e.Notes = append(e.Notes, fmt.Sprintf("it counts towards safety.maxRemovals: %d", *limit))
 	}
 	return e
-}
-
-// deletionPolicyOf returns the policy that holds, where it comes from, and whether the kind is behind the Delete gate.
-func deletionPolicyOf(r api.Resource, cluster api.ClusterSpec) (policy api.DeletionPolicy, reason string, gated bool) {
-	var own, ofCluster api.DeletionPolicy
-	fallback := api.Delete
-	switch r := r.(type) {
-	case *api.KafkaTopic:
-		own, ofCluster, fallback, gated = r.Spec.DeletionPolicy, cmp.Or(cluster.Defaults, &api.ClusterDefaults{}).TopicDeletionPolicy, api.Orphan, true
-	case *api.KafkaAccessPolicy:
-		own, gated = r.Spec.DeletionPolicy, true
-	case *api.KafkaRoleBinding:
-		own = r.Spec.DeletionPolicy
-	case *api.KafkaUser:
-		own = r.Spec.DeletionPolicy
-	}
-	switch {
-	case own != "":
-		return own, "deletionPolicy: " + string(own), gated
-	case ofCluster != "":
-		return ofCluster, "the cluster's topicDeletionPolicy: " + string(ofCluster), gated
-	}
-	return fallback, string(fallback) + " by default", gated
 }

@@ -28,6 +28,12 @@ rules:
     resources: [kafkaclusters, {{ include "sluice.resources" . }}]
     verbs: [get, list, watch]
   {{- include "sluice.readApprovals" . | nindent 2 }}
+  - apiGroups: [configsync.gke.io]
+    resources: [rootsyncs, reposyncs]
+    verbs: [get, list, watch]
+  - apiGroups: [kpt.dev]
+    resources: [resourcegroups]
+    verbs: [get, list, watch]
 ---
 # A reviewer decides, and changes neither what is proposed nor any policy or window.
 apiVersion: rbac.authorization.k8s.io/v1

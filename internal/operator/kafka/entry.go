@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"cmp"
 	"time"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
@@ -80,21 +79,21 @@ type policy struct {
 }
 
 func policyOf(r api.Resource, cluster api.ClusterSpec) policy {
+	deletion := api.DeletionOf(r, cluster)
+	p := policy{deletion: deletion.Policy, gated: deletion.Gated}
 	switch r := r.(type) {
 	case *api.KafkaTopic:
-		defaults := cmp.Or(cluster.Defaults, &api.ClusterDefaults{})
-		deletion := cmp.Or(r.Spec.DeletionPolicy, defaults.TopicDeletionPolicy, api.Orphan)
-		return policy{prune: r.Spec.Prune, deletion: deletion, gated: true, failed: "DeleteFailed", persists: true}
+		p.prune, p.failed, p.persists = r.Spec.Prune, "DeleteFailed", true
 	case *api.KafkaAccessPolicy:
-		return policy{prune: r.Spec.Prune, deletion: cmp.Or(r.Spec.DeletionPolicy, api.Delete), gated: true, failed: "DeleteFailed", persists: true}
+		p.prune, p.failed, p.persists = r.Spec.Prune, "DeleteFailed", true
 	case *api.KafkaRoleBinding:
-		return policy{prune: r.Spec.Prune, deletion: cmp.Or(r.Spec.DeletionPolicy, api.Delete), failed: "DeletionFailed", persists: true}
+		p.prune, p.failed, p.persists = r.Spec.Prune, "DeletionFailed", true
 	case *api.KafkaUser:
-		return policy{deletion: cmp.Or(r.Spec.DeletionPolicy, api.Delete), failed: "CredentialDeletionFailed"}
+		p.failed = "CredentialDeletionFailed"
 	case *api.KafkaQuota:
-		return policy{deletion: api.Delete, failed: "QuotaDeletionFailed"}
+		p.failed = "QuotaDeletionFailed"
 	}
-	return policy{deletion: api.Orphan}
+	return p
 }
 
 // stand sets what the resource's claims may cause, and what it consents to.
