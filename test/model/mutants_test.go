@@ -52,7 +52,11 @@ var mutants = []mutant{
 // mutated returns the files of internal/ with every mutant in them, each behind a switch.
 func mutated(t *testing.T) map[string]string {
 	files := map[string]string{}
-	for _, m := range mutants {
+	// The broken expressions go in last, so that no mutant lands inside another.
+	var broken []string
+	for i, m := range mutants {
+		mark := fmt.Sprintf("<<%d>>", i)
+		broken = append(broken, mark, m.broken)
 		if files[m.file] == "" {
 			files[m.file] = read(t, filepath.Join("internal", m.file))
 		}
@@ -60,9 +64,12 @@ func mutated(t *testing.T) map[string]string {
 		if !found {
 			t.Fatalf("%s: internal/%s no longer has %s: update the mutant", m.name, m.file, m.expression)
 		}
-		files[m.file] = fmt.Sprintf("%smutate(%q, %s, %s)%s", before, m.name, m.expression, m.broken, after)
+		files[m.file] = fmt.Sprintf("%smutate(%q, %s, %s)%s", before, m.name, m.expression, mark, after)
 		pkg := filepath.Dir(m.file)
 		files[pkg+"/mutate.go"] = "package " + pkg + mutateSource
+	}
+	for name, text := range files {
+		files[name] = strings.NewReplacer(broken...).Replace(text)
 	}
 	return files
 }
