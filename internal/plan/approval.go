@@ -70,9 +70,6 @@ func (p *Plan) KeepImpacts(earlier *Plan) {
 	}
 }
 
-// To returns the value that the key will have, if that is known.
-func (c UpdateTopicConfig) To() (string, bool) { return c.to() }
-
 func breaksAtWorst(change Change) string {
 	const access = "it takes away access whose use is not known"
 	switch c := change.(type) {

@@ -24,8 +24,8 @@ func (c UpdateTopicConfig) Gate() state.Gate {
 	return state.Ungated
 }
 
-// to returns the value that the key will have, if that is known.
-func (c UpdateTopicConfig) to() (string, bool) {
+// To returns the value that the key will have, if that is known.
+func (c UpdateTopicConfig) To() (string, bool) {
 	switch {
 	case !c.Edit.Unset:
 		return c.Edit.Value, true
@@ -40,7 +40,7 @@ func (c UpdateTopicConfig) Discards() bool { return c.Risk().Level == High }
 
 func (c UpdateTopicConfig) Risk() Risk {
 	key := c.Edit.Key
-	to, known := c.to()
+	to, known := c.To()
 	if c.From == nil || !known {
 		if key == topicconfig.RetentionMs || key == topicconfig.RetentionBytes || key == topicconfig.CleanupPolicy {
 			return Risk{High, "one of the two values could not be read, so Kafka may discard records that it keeps today"}
@@ -60,7 +60,7 @@ func (c UpdateTopicConfig) Describe() Description {
 		d.From, d.Before = configValue(key, c.From.Value, c.From.Override)
 	}
 	d.To, d.After = Text{Note: "the broker's value"}, TopicValue{}
-	if to, known := c.to(); known {
+	if to, known := c.To(); known {
 		d.To, d.After = configValue(key, to, !c.Edit.Unset)
 	}
 	return d

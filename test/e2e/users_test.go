@@ -184,10 +184,11 @@ func TestAPasswordThatCannotBeReadFailsOnlyItsUser(t *testing.T) {
 		from("~unset", "valueFrom: {env: NOT_SET}"), from("~no-file", "valueFrom: {file: missing.txt}"), from("~empty", "valueFrom: {file: empty.txt}"),
 		from("~secret", "valueFrom: {secretKeyRef: {name: s, key: k}}"), from("~generated", "generate: {}"))
 
-	// Planning reads no password, so it has nothing to say of these.
+	// Planning reads no password, so it can speak only of the two that are the operator's.
 	for _, r := range []*result{f.diff(), f.apply("--dry-run", "--rotate-passwords")} {
 		wantSame(t, "changes", len(r.wantExit(exitOK).Changes), 7)
-		wantSame(t, "stderr", r.stderr, "")
+		wantSame(t, "warnings", strings.Count(r.stderr, "\n"), 2)
+		wantSame(t, "warnings of the operator's passwords", strings.Count(r.stderr, "only the operator has this password"), 2)
 	}
 
 	r := f.apply("--log-level=info").wantExit(exitError)
