@@ -146,6 +146,8 @@ func (o *outcome) findingOf(result plan.Result, owner *state.Owner) finding {
 	case plan.Blocked:
 		why := cmp.Or(result.Message, fmt.Sprintf("needs approval, because %s: %s", result.Change.Risk().Reason, o.release(typeOf(result.Change), result.Change.Gate())))
 		return finding{severity: drifted, reason: reason, message: what + ": " + why}
+	case plan.InProgress:
+		return finding{severity: unsettled, reason: reasonProgressing, message: what + ": " + result.Message, retry: true}
 	case plan.Rejected, plan.Unsupported:
 		return stalled(reason, what+": "+result.Message)
 	default:
