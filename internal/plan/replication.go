@@ -53,7 +53,7 @@ func (c UpdateReplicationFactor) Precedes(other Change) bool {
 	if !ok || config.Edit.Topic != c.Topic || config.Edit.Key != minISRKey || c.To < c.From {
 		return false
 	}
-	to, _ := config.to()
+	to, _ := config.To()
 	return config.From == nil || number(to) > number(config.From.Value)
 }
 

@@ -20,7 +20,9 @@ func underway(s *plan.Step) bool {
 func (b *batch) watchMove(e *entry, o *outcome) {
 	moving := false
 	for _, result := range o.results {
-		moving = moving || result.Outcome == plan.InProgress || underway(result.Step)
+		// The throttle of a move that is done may still wait for another.
+		done := result.Outcome == plan.Succeeded && result.Change.Action() == plan.ActionUpdateReplicationFactor
+		moving = moving || done || result.Outcome == plan.InProgress || underway(result.Step)
 		// The pass that no longer finds the change reports it as applied.
 		if change := describe(result.Change); result.Outcome == plan.InProgress && !slices.Contains(e.underway, change) {
 			e.underway = append(e.underway, change)
