@@ -30,12 +30,25 @@ func (b *builder) limitRemovals() {
 			waiting = append(waiting, step)
 		}
 	}
-	if total := b.rules.RecentRemovals + len(running); total > int(*b.rules.MaxRemovals) {
+	if total := b.rules.RecentRemovals + distinct(running); total > int(*b.rules.MaxRemovals) {
 		b.overLimit(running, total)
 	}
-	if total := b.rules.RecentRemovals + len(running) + len(waiting); total > int(*b.rules.MaxRemovals) {
+	if total := b.rules.RecentRemovals + distinct(slices.Concat(running, waiting)); total > int(*b.rules.MaxRemovals) {
 		b.overLimit(waiting, total)
 	}
+}
+
+// distinct counts removals. An ACL that is both to be pruned and to be revoked has two steps.
+func distinct(steps []*Step) int {
+	acls, others := state.Set[state.ACL]{}, 0
+	for _, step := range steps {
+		if c, ok := step.Change.(DeleteACL); ok {
+			acls.Add(c.ACL)
+		} else {
+			others++
+		}
+	}
+	return len(acls) + others
 }
 
 // overLimit blocks the steps, and with them the rest of each deletion that they are part of.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
@@ -114,15 +115,23 @@ func (b *builder) guardRights(narrowing []*Step, claims *state.Claims) {
 			after = append(after, c.ACL)
 		}
 	}
+	removed, touched := state.Set[state.ACL]{}, state.Set[state.Pattern]{}
 	for _, step := range narrowing {
-		if c, ok := step.Change.(DeleteACL); ok {
-			after = slices.DeleteFunc(after, func(acl state.ACL) bool { return acl == c.ACL })
+		acl, _ := narrowingACL(step.Change)
+		if touched.Add(acl.Resource); acl.Permission == api.Allow {
+			removed.Add(acl)
 		}
 	}
+	hosts, patterns := authz.Hosts(after), slices.Collect(maps.Keys(touched))
+	after = slices.DeleteFunc(after, removed.Has)
 
-	hosts := authz.Hosts(before)
-	hosts = append(hosts, slices.DeleteFunc(authz.Hosts(after), func(h string) bool { return slices.Contains(hosts, h) })...)
-	for _, ways := range neededRights(claims) {
+	atStake := func(r authz.Request) bool {
+		return slices.ContainsFunc(patterns, func(p state.Pattern) bool { return p.Covers(r.Resource) })
+	}
+	for _, ways := range b.neededRights(claims) {
+		if !slices.ContainsFunc(ways, atStake) {
+			continue
+		}
 		for _, host := range hosts {
 			for i := range ways {
 				ways[i].Principal, ways[i].Host = self.Principal, host
@@ -147,7 +156,7 @@ func rejectCulprits(narrowing []*Step, lost []authz.Request) {
 }
 
 // neededRights lists what managing the claims takes. Each need has one or more ways to meet it.
-func neededRights(claims *state.Claims) [][]authz.Request {
+func (b *builder) neededRights(claims *state.Claims) [][]authz.Request {
 	var needs [][]authz.Request
 	need := func(resource state.Pattern, operations ...api.Operation) {
 		for _, op := range operations {
@@ -155,7 +164,9 @@ func neededRights(claims *state.Claims) [][]authz.Request {
 		}
 	}
 	need(state.TheCluster, api.OpAlter, api.OpDescribe)
-	if len(claims.Quotas) > 0 {
+	// Quotas and replication throttles are configs of the cluster.
+	revokes := slices.ContainsFunc(claims.Users, func(c state.Claim[state.UserSpec]) bool { return c.Want.RevokeAll })
+	if len(claims.Quotas) > 0 || revokes || b.rules.Reassigns && b.rules.Throttle > 0 {
 		need(state.TheCluster, api.OpAlterConfigs, api.OpDescribeConfigs)
 	}
 	for _, c := range claims.Topics {
@@ -164,6 +175,8 @@ func neededRights(claims *state.Claims) [][]authz.Request {
 		case c.Owner.Standing == state.Protecting:
 		case c.Owner.Mode != api.Enforce:
 			need(topic, api.OpDescribeConfigs, api.OpDescribe)
+		case c.Owner.Standing == state.Deleting && b.live.Topics.Get(c.Want.Name).Presence == state.Absent:
+			need(topic, api.OpDescribe)
 		case c.Owner.Standing == state.Deleting:
 			need(topic, api.OpDelete, api.OpDescribe)
 		default:

@@ -2,8 +2,10 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/state"
@@ -11,52 +13,95 @@ import (
 
 // revocations removes all that absent users with revokeAll hold and no resource declares.
 func (b *builder) revocations(claims *state.Claims) {
-	revoking := slices.DeleteFunc(slices.Clone(claims.Users), func(c state.Claim[state.UserSpec]) bool {
-		return !c.Want.RevokeAll || !b.removes(c.Owner)
-	})
+	foreseeKeepers(b, ACLs, claims.ACLs)
+	foreseeKeepers(b, Bindings, claims.Bindings)
+	revoking := map[string]*state.Owner{}
+	for _, c := range claims.Users {
+		if c.Want.RevokeAll && b.removes(c.Owner) {
+			revoking[c.Want.Principal()] = c.Owner
+		}
+	}
 	if len(revoking) == 0 {
 		return
 	}
-	acls, quotas := map[state.ACL]*state.Owner{}, map[state.Entity]*state.Owner{}
-	for _, c := range claims.ACLs {
-		acls[c.Want] = c.Owner
-	}
-	for _, c := range claims.Quotas {
-		quotas[c.Want.Entity] = c.Owner
-	}
+	acls := declaredFor(b, revoking, ACLs, claims.ACLs, func(acl state.ACL) (state.ACL, string) { return acl, acl.Principal })
+	quotas := declaredFor(b, revoking, Quotas, claims.Quotas, func(q state.Quota) (state.Entity, string) { return q.Entity, q.Entity.User })
+
 	revoked := state.Set[state.ACL]{}
-	for _, c := range revoking {
-		principal, keepers := c.Want.Principal(), state.Set[*state.Owner]{}
-		if live := b.live.ACLs.Get(state.ACLScope{Principal: principal}); live.Presence == state.Unknown && !state.NoAuthorizer(live.Err) {
-			b.unknown(c.Owner, ACLs, "the ACLs of "+principal, live.Err)
-		} else {
-			for _, acl := range slices.SortedFunc(slices.Values(live.Value), state.ACL.Compare) {
-				if keeper := acls[acl]; keeper != nil {
-					keepers.Add(keeper)
-				} else if step := b.add(DeleteACL{acl, state.Delete}, c.Owner); step.Verdict == Run {
-					revoked.Add(acl)
-				}
+	for _, principal := range slices.Sorted(maps.Keys(revoking)) {
+		owner := revoking[principal]
+		held := b.live.ACLs.Get(state.ACLScope{Principal: principal})
+		if held.Presence == state.Unknown && !state.NoAuthorizer(held.Err) {
+			b.unknown(owner, ACLs, "the ACLs of "+principal, held.Err)
+		}
+		for _, acl := range slices.SortedFunc(slices.Values(held.Value), state.ACL.Compare) {
+			if !acls.Has(acl) && b.add(DeleteACL{acl, state.Delete}, owner).Verdict == Run {
+				revoked.Add(acl)
 			}
 		}
 
 		live := b.live.UserQuotas.Get(principal)
 		if live.Presence == state.Unknown {
-			b.unknown(c.Owner, Quotas, "the quotas of "+principal, live.Err)
+			b.unknown(owner, Quotas, "the quotas of "+principal, live.Err)
 		}
 		for _, quota := range slices.SortedFunc(slices.Values(live.Value), func(x, y state.Quota) int { return cmp.Compare(x.Entity.String(), y.Entity.String()) }) {
-			if keeper := quotas[quota.Entity]; keeper != nil {
-				keepers.Add(keeper)
-			} else {
-				b.add(EditQuota{ActionDeleteQuota, quota.Entity, quota.Limits, nil}, c.Owner)
+			if !quotas.Has(quota.Entity) {
+				b.add(EditQuota{ActionDeleteQuota, quota.Entity, quota.Limits, nil}, owner)
 			}
 		}
-		b.Cleanups[c.Owner].retain(ACLs, slices.DeleteFunc(slices.Collect(maps.Keys(keepers)), b.removes))
 	}
 	// What is revoked need not be pruned as well.
 	b.Steps = slices.DeleteFunc(b.Steps, func(s *Step) bool {
 		c, ok := s.Change.(DeleteACL)
 		return ok && c.Behind == state.Prune && revoked.Has(c.ACL)
 	})
+}
+
+// declaredFor returns the objects that resources declare in the name of revoked principals, and notes who keeps them.
+func declaredFor[V any, K comparable](b *builder, revoking map[string]*state.Owner, family Family, claims []state.Claim[V], identify func(V) (K, string)) state.Set[K] {
+	declared, keepers := state.Set[K]{}, map[*state.Owner][]*state.Owner{}
+	for _, c := range claims {
+		key, principal := identify(c.Want)
+		if user := revoking[principal]; user != nil {
+			if declared.Add(key); b.keeps(c.Owner) {
+				keepers[user] = appendOwner(keepers[user], c.Owner)
+			}
+		}
+	}
+	for user, owners := range keepers {
+		b.Cleanups[user].retain(family, owners)
+	}
+	return declared
+}
+
+// keeps reports whether the owner's objects would stay even with the Delete gate open.
+func (b *builder) keeps(owner *state.Owner) bool {
+	return !b.removes(owner) || b.Cleanups[owner].Verdict == ReportOnly
+}
+
+// foreseeKeepers notes who shares the grants of absent resources that still wait at the
+// gate, so that a reviewer learns what will stay before it opens.
+func foreseeKeepers[G comparable](b *builder, family Family, claims []state.Claim[G]) {
+	if len(b.Cleanups) == 0 {
+		return
+	}
+	waiting := map[G][]*state.Owner{}
+	for _, c := range claims {
+		if c.Owner.Absent && b.removes(c.Owner) && b.Cleanups[c.Owner].Verdict == Blocked {
+			waiting[c.Want] = appendOwner(waiting[c.Want], c.Owner)
+		}
+	}
+	keepers := map[*state.Owner][]*state.Owner{}
+	for _, c := range claims {
+		for _, owner := range waiting[c.Want] {
+			if b.keeps(c.Owner) {
+				keepers[owner] = appendOwner(keepers[owner], c.Owner)
+			}
+		}
+	}
+	for owner, owners := range keepers {
+		b.Cleanups[owner].retain(family, owners)
+	}
 }
 
 // warnOfSurvivors says what of an absent resource stays, since its author expects all of it to go.
@@ -69,11 +114,29 @@ func (b *builder) warnOfSurvivors() {
 			b.warn(owner, "spec.ensure", "nothing is removed, because "+cleanup.Spared)
 		}
 		for _, family := range slices.Sorted(maps.Keys(cleanup.RetainedBy)) {
-			for _, keeper := range cleanup.RetainedBy[family] {
-				b.warn(owner, "spec.ensure", "what "+keeper.String()+" declares stays: remove it there too, if it is to go")
+			if keepers := cleanup.RetainedBy[family]; len(keepers) > 0 {
+				b.warn(owner, "spec.ensure", "of its "+survivors[family]+", what "+whoDeclares(keepers)+" stays: remove that there too, if it is to go")
 			}
 		}
 	}
 	slices.SortStableFunc(b.Warnings, func(x, y diag.Problem) int { return cmp.Compare(x.Resource, y.Resource) })
-	b.Warnings = slices.Compact(b.Warnings)
+}
+
+var survivors = map[Family]string{ACLs: "ACLs", Bindings: "role bindings", Subjects: "subjects", Quotas: "quotas"}
+
+// whoDeclares names only a few, since a group's ACL may be shared by hundreds of topics.
+func whoDeclares(owners []*state.Owner) string {
+	const shown = 5
+	var names []string
+	for _, owner := range owners[:min(len(owners), shown)] {
+		names = append(names, owner.String())
+	}
+	switch list := strings.Join(names, ", "); {
+	case len(owners) == 1:
+		return list + " declares"
+	case len(owners) > shown:
+		return fmt.Sprintf("%s and %d more declare", list, len(owners)-shown)
+	default:
+		return list + " declare"
+	}
 }
