@@ -110,7 +110,6 @@ func TestMuteServiceHoldsUpNoTopic(t *testing.T) {
 }
 
 func TestSlowServiceStillConverges(t *testing.T) {
-	t.Parallel()
 	withEachService(t, func(f *fixture, s sideService) {
 		s.before(func(bool) { time.Sleep(1100 * time.Millisecond) }) // longer than a pass waits
 		f.start(resyncOften)
@@ -119,7 +118,6 @@ func TestSlowServiceStillConverges(t *testing.T) {
 }
 
 func TestServiceThatIsDownRecovers(t *testing.T) {
-	t.Parallel()
 	withEachService(t, func(f *fixture, s sideService) {
 		mend := s.down()
 		f.apply(s.resource)
