@@ -116,7 +116,7 @@ func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err erro
 	s.reviewEdit(p)
 	run := report.Run{
 		Kind: kind, Cluster: s.cluster, Sandbox: req.connect.sandbox, Plan: p, Problems: s.problems,
-		Approvals: report.Approvals{Required: required, Policies: covers},
+		Approvals: report.Approvals{Required: required, Saved: reviewed != nil, Policies: covers},
 	}
 	if req.out != "" {
 		if err := req.out.save(s, p); err != nil {

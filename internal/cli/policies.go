@@ -3,12 +3,17 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
 	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/approval"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/manifest"
+	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/suggest"
 )
 
 // policies are the approval policies and windows of -c.
@@ -54,6 +59,7 @@ func (l *loading) adopt(set *manifest.Set) {
 				Severity: diag.Warning, Field: "maintenanceWindowRef", Message: err.Error() + " in -c, so this policy approves nothing",
 			})
 		}
+		l.warnOfTypos(policy, doc.Source)
 		p.all = append(p.all, *policy)
 	}
 }
@@ -85,4 +91,28 @@ func absolute(path string) string {
 		return abs
 	}
 	return path
+}
+
+// warnOfTypos finds kinds and actions that a policy names in sluice's own groups, and that would never match.
+func (l *loading) warnOfTypos(policy *supervisor.ApprovalPolicy, at manifest.Source) {
+	check := func(field, name string, known ...string) {
+		if !slices.Contains(known, name) {
+			l.report(at, diag.Problem{Severity: diag.Warning, Field: field, Message: fmt.Sprintf("%.60q matches nothing; %s", name, suggest.Hint(name, known))})
+		}
+	}
+	for i, target := range policy.Targets {
+		field := fmt.Sprintf("targets[%d]", i)
+		if target.Group != api.Group {
+			continue
+		}
+		check(field+".kind", target.Kind, string(api.KindTopic), string(api.KindAccessPolicy), string(api.KindQuota), string(api.KindUser), string(api.KindRoleBinding))
+		for j, operation := range target.Operations {
+			for k, action := range operation.Types {
+				check(fmt.Sprintf("%s.operations[%d].types[%d]", field, j, k), action,
+					string(plan.ActionIncreasePartitions), string(plan.ActionUpdateReplicationFactor), string(plan.ActionUpdateTopicConfig),
+					string(plan.ActionLowerSchemaCompatibility), string(plan.ActionRemoveQuota), string(plan.ActionDeleteACL),
+					string(plan.ActionRemoveRoleBinding), ops.TypeDeleteResource)
+			}
+		}
+	}
 }

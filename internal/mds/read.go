@@ -18,7 +18,7 @@ type readings = state.Readings[state.BindingScope, []state.Binding]
 
 // ErrNotConfigured is why role bindings cannot be read on a cluster without MDS.
 var ErrNotConfigured = errors.New("role bindings need Confluent's MDS, and this cluster has none: " +
-	"set spec.authorization.mds in the KafkaCluster of a real cluster")
+	"set spec.authorization.mds in the KafkaCluster")
 
 // None reads for a cluster without MDS.
 type None struct{}

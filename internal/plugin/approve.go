@@ -23,7 +23,8 @@ func (a *app) approveCommand() *cobra.Command {
 		Use:   "approve NAME",
 		Short: "Approve a Recommendation, for the default window unless told otherwise",
 		Long: `Approve a Recommendation under your own name, and say when it will run.
-Approving again before it has started moves it to another window.`,
+Approving again before it has started moves it to another window.
+Without --window it follows whichever window is the default when its turn comes.`,
 		Example: "  kubectl sluice approve orders-increasepartitions-x7k2p -n shop --window nights --comment 'agreed with billing'",
 		Args:    oneName,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -52,6 +53,9 @@ func (c *cluster) approve(ctx context.Context, name string, f approveFlags) (*re
 	}
 	if stateOf(&r.Status) == running {
 		return nil, fmt.Errorf("%s is running already", name)
+	}
+	if fault := r.Status.Fault(); fault != "" && r.Status.ApprovalStatus != supervisor.ApprovalApproved {
+		return nil, fmt.Errorf("%s was not approved, because it could not run: %s", name, fault)
 	}
 	windows, err := c.calendar(ctx, r.Namespace)
 	if err != nil {

@@ -10,6 +10,8 @@ import (
 type Approvals struct {
 	// Required is set where gate flags count only beside a saved plan.
 	Required bool
+	// Saved is set where the run has one.
+	Saved bool
 	// Policies has an entry for each gated step that an ApprovalPolicy covers.
 	Policies map[*plan.Step]Cover
 }

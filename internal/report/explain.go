@@ -41,7 +41,7 @@ func (a Approvals) explain(r plan.Result) string {
 
 // byHand says how a person opens a gate.
 func (a Approvals) byHand(gate state.Gate) string {
-	if a.Required {
+	if a.Required && !a.Saved {
 		return "save a plan with diff --out FILE, and run apply with --plan FILE " + gateFlags[gate] +
 			" (safety.approvals is Required, so the flag counts only beside --plan)"
 	}

@@ -33,5 +33,6 @@ const (
 	ConditionClusterReachable        = "ClusterReachable"
 	ConditionAuthenticated           = "Authenticated"
 	ConditionSchemaRegistryReachable = "SchemaRegistryReachable"
+	ConditionSharedCluster           = "SharedCluster"
 	ConditionMDSReachable            = "MDSReachable"
 )

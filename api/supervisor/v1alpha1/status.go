@@ -52,6 +52,14 @@ func (s *RecommendationStatus) Finished() bool {
 	return s.Phase == PhaseSucceeded || s.Phase == PhaseSkipped || s.Phase == PhaseFailed && s.Reason == ReasonBackoffLimitExceeded
 }
 
+// Fault returns what the controller says keeps the Recommendation from ever starting, or "".
+func (s *RecommendationStatus) Fault() string {
+	if s.Phase != PhasePending || s.Reason == ReasonWaitingForApproval {
+		return ""
+	}
+	return s.Reason
+}
+
 // ApprovalStatus is a decision.
 // +kubebuilder:validation:Enum=Pending;Approved;Rejected
 type ApprovalStatus string

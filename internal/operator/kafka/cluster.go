@@ -21,6 +21,7 @@ type cluster struct {
 	object  *api.KafkaCluster // nil if there is none
 	entries map[types.UID]*entry
 	sources *sources
+	twins   twins
 
 	// link is nil while no client can be built, and noLink then says why.
 	link   *link
@@ -64,11 +65,14 @@ func sameSpec(a, b *api.KafkaCluster) bool {
 	return a.UID == b.UID && a.Generation == b.Generation
 }
 
+// spec returns the cluster's spec, with the guards that hold for it.
 func (c *cluster) spec() api.ClusterSpec {
 	if c.object == nil {
 		return api.ClusterSpec{}
 	}
-	return c.object.Spec
+	spec := c.object.Spec
+	spec.Safety = c.twins.strictest(spec.Guards())
+	return spec
 }
 
 // takeResources marks what has been edited, and reports whether anything was.

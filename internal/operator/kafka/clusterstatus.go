@@ -36,6 +36,7 @@ func (c *cluster) writeClusterStatus(ctx context.Context, resync bool, began tim
 		summary = c.assessLinked(s, &next.Status)
 	}
 	s.summarise(summary)
+	s.setWhile(len(c.twins.keys) > 0, api.ConditionSharedCluster, c.twins.finding())
 	observeCluster(c.key, meta.IsStatusConditionTrue(s.Conditions, api.ConditionClusterReachable) && meta.IsStatusConditionTrue(s.Conditions, api.ConditionAuthenticated))
 
 	changed := !equality.Semantic.DeepEqual(c.object.Status, next.Status)

@@ -145,6 +145,9 @@ func (o *outcome) findingOf(result plan.Result, owner *state.Owner) finding {
 		return finding{severity: tolerated, reason: reason, message: what + ": not declared, and kept: " + whyNotPruned(result, owner)}
 	case plan.Blocked:
 		why := cmp.Or(result.Message, fmt.Sprintf("needs approval, because %s: %s", result.Change.Risk().Reason, o.release(typeOf(result.Change), result.Change.Gate())))
+		if !result.Approvable() && len(result.Warnings) > 0 {
+			why += " (" + strings.Join(result.Warnings, "; ") + ")"
+		}
 		return finding{severity: drifted, reason: reason, message: what + ": " + why}
 	case plan.InProgress:
 		return finding{severity: unsettled, reason: reasonProgressing, message: what + ": " + result.Message, retry: true}

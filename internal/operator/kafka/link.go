@@ -32,6 +32,8 @@ type link struct {
 	probedID atomic.Pointer[string]
 	// kafkaErr is the state of Kafka in this pass: nil, errPending or why it is down.
 	kafkaErr error
+	// clusterID is the one that Kafka last reported.
+	clusterID string
 	// kafkaDown is the last certain state.
 	kafkaDown bool
 }
@@ -140,7 +142,9 @@ func (c *cluster) checkHealth(resync bool) {
 	for _, p := range l.probes() {
 		p.startIfDue(resync)
 	}
-	l.kafkaErr = l.kafka.await()
+	if l.kafkaErr = l.kafka.await(); l.kafkaErr == nil {
+		l.clusterID = l.Kafka.Cluster().ID
+	}
 	news := false
 	if !errors.Is(l.kafkaErr, errPending) {
 		news, l.kafkaDown = l.kafkaErr != nil && !l.kafkaDown, l.kafkaErr != nil

@@ -46,6 +46,9 @@ func (c *cluster) pass(ctx context.Context) error {
 			defer remote.endPass(began)
 		}
 	}
+	if err := c.findTwins(ctx); err != nil {
+		return err
+	}
 	c.writeClusterStatus(ctx, resync, began)
 
 	b := &batch{cluster: c, outcomes: map[*entry]*outcome{}}
@@ -153,6 +156,10 @@ func (b *batch) makePlan(ctx context.Context) {
 	claims.Rules.RecentRemovals = len(b.removals)
 	b.snapshot = b.link.observe(ctx, claims.Query())
 	b.plan = plan.Build(claims, b.snapshot)
+	if err := b.protectTwins(ctx, claims); err != nil {
+		b.plan.HoldRemovals("it waits until the resources of the other KafkaCluster can be listed: " + err.Error())
+		return
+	}
 	if !b.Approvals {
 		return
 	}

@@ -147,7 +147,11 @@ func (p *proposal) riskiest(n int) []*plan.Step {
 func (p *proposal) description(typ string, e *entry) string {
 	var lines []string
 	if typ == ops.TypeDeleteResource {
-		lines = append(lines, fmt.Sprintf("%s %s is being deleted, or declared Absent.", e.owner.Kind, e.owner.Name))
+		how := "being deleted"
+		if e.owner.Absent {
+			how = "declared Absent"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s is %s.", e.owner.Kind, e.owner.Name, how))
 		if len(p.steps) == 0 {
 			lines = append(lines, "Nothing would be removed from Kafka: "+p.note+".")
 		}

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -50,6 +52,13 @@ func finished(rec *supervisor.Recommendation) bool {
 	return rec.Status.Outdated || rejected(rec) || rec.Status.Finished()
 }
 
+// starting reports whether rec is approved, and about to get its request or a reason to wait.
+func starting(rec *supervisor.Recommendation) bool {
+	s := &rec.Status
+	return s.ApprovalStatus == supervisor.ApprovalApproved &&
+		(s.Reason == supervisor.ReasonWaitingForApproval || s.Conditions.Get(supervisor.ConditionCreated).Status == metav1.ConditionUnknown)
+}
+
 func approvedByPerson(rec *supervisor.Recommendation) bool {
 	return rec.Status.ApprovalStatus == supervisor.ApprovalApproved && !rec.Status.Conditions.IsTrue(supervisor.ConditionApprovedByPolicy)
 }
@@ -60,10 +69,20 @@ func hintOf(rec *supervisor.Recommendation) string {
 	case supervisor.ApprovalRejected:
 		return fmt.Sprintf("Recommendation %s was rejected: change the manifest, or delete the Recommendation to ask again", rec.Name)
 	case supervisor.ApprovalApproved:
-		return fmt.Sprintf("Recommendation %s is approved and waits for its turn (kubectl sluice show %s -n %s)", rec.Name, rec.Name, rec.Namespace)
+		return fmt.Sprintf("Recommendation %s is approved%s (kubectl sluice show %s -n %s)", rec.Name, outlook(rec.Status), rec.Name, rec.Namespace)
 	default:
 		return fmt.Sprintf("approve Recommendation %s (kubectl sluice approve %s -n %s)", rec.Name, rec.Name, rec.Namespace)
 	}
+}
+
+func outlook(s supervisor.RecommendationStatus) string {
+	switch {
+	case s.Fault() != "":
+		return ", but cannot run: " + s.Fault()
+	case s.NextWindowStart != nil:
+		return " and starts at " + s.NextWindowStart.UTC().Format(time.RFC3339)
+	}
+	return " and waits for its turn"
 }
 
 const (
@@ -71,7 +90,7 @@ const (
 	recommenderIndex = "kafkaCluster"
 )
 
-// watchApprovals has a resource served when one of its Recommendations or requests moves on.
+// watchApprovals has a resource served when one of its Recommendations moves on.
 func (r *reconciler) watchApprovals(ctx context.Context, indexer client.FieldIndexer, b *builder.Builder) error {
 	for index, value := range map[string]func(client.Object) string{
 		resourceIndex:    func(o client.Object) string { return o.GetLabels()[ops.LabelResourceUID] },
@@ -96,8 +115,9 @@ func (r *reconciler) watchApprovals(ctx context.Context, indexer client.FieldInd
 	}
 	b.Watches(&supervisor.Recommendation{}, on(func(before, after client.Object) bool {
 		x, y := before.(*supervisor.Recommendation), after.(*supervisor.Recommendation)
-		return hintOf(x) != hintOf(y) || finished(x) != finished(y) || requestName(x) != requestName(y) || y.DeletionTimestamp != nil
+		// A pass just before the request exists would only hold up the one that carries it out.
+		announces := !starting(y) && (starting(x) || hintOf(x) != hintOf(y))
+		return announces || finished(x) != finished(y) || requestName(x) != requestName(y) || y.DeletionTimestamp != nil
 	}, serve))
-	b.Watches(&ops.KafkaOpsRequest{}, on(func(_, _ client.Object) bool { return false }, serve))
 	return nil
 }
