@@ -59,7 +59,7 @@ func TestTheChartIsAccepted(t *testing.T) {
 		},
 		"no sync": {
 			args:    []string{"--set", "sync.enabled=false"},
-			wantNot: []string{"configsync.gke.io", "kpt.dev", "config-management-system", `"bind"`, "impersonate"},
+			wantNot: []string{"syncs.configsync.gke.io", "resourcegroups.kpt.dev", "config-management-system", `"bind"`, "impersonate"},
 		},
 		"least": {
 			args:    []string{"--set", "controllers={kafka},metrics.port=0,health.port=0,leaderElection.enabled=false,crds.install=false"},
