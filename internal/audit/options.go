@@ -1,8 +1,6 @@
 package audit
 
 import (
-	"path"
-	"slices"
 	"strings"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
@@ -20,19 +18,13 @@ type Options struct {
 
 // selects reports whether an object that goes by these names is audited.
 func (o Options) selects(names ...string) bool {
-	matches := func(glob string) bool {
-		return slices.ContainsFunc(names, func(name string) bool {
-			// In a name, a slash is a character like any other.
-			ok, _ := path.Match(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-			return ok && name != ""
-		})
-	}
-	return (len(o.Include) == 0 || slices.ContainsFunc(o.Include, matches)) && !slices.ContainsFunc(o.Exclude, matches)
+	return o.filter().Selects(names...)
 }
 
-func (o Options) selectsTopic(name string) bool {
-	internal := strings.HasPrefix(name, "__") || strings.HasPrefix(name, "_confluent") || name == "_schemas"
-	return o.selects(name) && (o.IncludeInternal || !internal)
+func (o Options) selectsTopic(name string) bool { return o.filter().SelectsTopic(name) }
+
+func (o Options) filter() importer.Filter {
+	return importer.Filter{Include: o.Include, Exclude: o.Exclude, IncludeInternal: o.IncludeInternal}
 }
 
 // selectsACL goes by the resource's name, and by the principal's with or without its type.

@@ -27,7 +27,7 @@ func (b *builder) usableACLs() *aclPool {
 		if b.Filter.Exclude.matchAny(names) {
 			continue
 		}
-		if selected, err := b.Filter.selects(names...), b.tryACLs(acls); err == nil {
+		if selected, err := b.Filter.Selects(names...), b.tryACLs(acls); err == nil {
 			usable.put(acls, selected)
 		} else if selected {
 			leaveScope(b, "ACL", acls, err, b.tryACLs)

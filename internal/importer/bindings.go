@@ -42,7 +42,7 @@ func (b *builder) selectBindings(bindings []state.Binding) (selected []state.Bin
 			on.Name = ""
 		}
 		onData := slices.Contains([]api.RoleResourceType{api.RoleTopic, api.RoleSubject, api.RoleConnector}, on.Type)
-		if names := grantNames(binding.Principal, on.Name, onData); b.Filter.selects(names...) {
+		if names := grantNames(binding.Principal, on.Name, onData); b.Filter.Selects(names...) {
 			selected = append(selected, binding)
 		} else if onData || b.Filter.Exclude.matchAny(names) {
 			whole = false

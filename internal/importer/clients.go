@@ -27,7 +27,7 @@ func (b *builder) quotas() {
 	identity := func(e state.Entity) string { return fmt.Sprintf("%#v", e) }
 	for _, e := range slices.SortedFunc(maps.Keys(b.live.Quotas), func(x, y state.Entity) int { return cmp.Compare(identity(x), identity(y)) }) {
 		user := strings.TrimPrefix(e.User, userPrefix)
-		if !b.Filter.selects(user, e.ClientID, e.IP) {
+		if !b.Filter.Selects(user, e.ClientID, e.IP) {
 			continue
 		}
 		limits := b.live.Quotas[e]
@@ -68,7 +68,7 @@ func (b *builder) users() {
 		wishes  []wish
 	)
 	for _, name := range slices.Sorted(maps.Keys(b.live.Users)) {
-		if !b.Filter.selects(name) {
+		if !b.Filter.Selects(name) {
 			continue
 		}
 		u, err := b.user(name, b.live.Users[name])

@@ -47,8 +47,8 @@ func matches(glob, name string) bool {
 	return ok
 }
 
-// selects reports whether an object that goes by these names is to be imported.
-func (f Filter) selects(names ...string) bool {
+// Selects reports whether an object that goes by these names is to be imported.
+func (f Filter) Selects(names ...string) bool {
 	return (len(f.Include) == 0 || f.Include.matchAny(names)) && !f.Exclude.matchAny(names)
 }
 
@@ -69,8 +69,9 @@ var (
 	}, "|"))
 )
 
-func (f Filter) selectsTopic(name string) bool {
-	return f.selects(name) && (f.IncludeInternal || !internalTopics.MatchString(name)) && (!f.SkipAppTopics || !appTopics.MatchString(name))
+// SelectsTopic is Selects for a topic, which may also be left out as internal or as an application's.
+func (f Filter) SelectsTopic(name string) bool {
+	return f.Selects(name) && (f.IncludeInternal || !internalTopics.MatchString(name)) && (!f.SkipAppTopics || !appTopics.MatchString(name))
 }
 
 // grantNames returns what an ACL or binding goes by. One on data, such as a topic, belongs to

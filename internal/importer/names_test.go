@@ -53,7 +53,7 @@ func TestTopicsThatAreLeftOut(t *testing.T) {
 		"connect-configs", "docker-connect-offsets", "connect-cluster-status", "mm2-offset-syncs.b.internal", "a.checkpoints.internal", "heartbeats", "a.heartbeats",
 	}
 	for _, name := range append(made, "orders", "_schemas2", "changelog", "order-status", "disconnect-status", "device-heartbeats", "hr.internal") {
-		if got, want := (Filter{SkipAppTopics: true}).selectsTopic(name), !slices.Contains(made, name); got != want {
+		if got, want := (Filter{SkipAppTopics: true}).SelectsTopic(name), !slices.Contains(made, name); got != want {
 			t.Errorf("%s: selected is %t", name, got)
 		}
 	}

@@ -72,7 +72,7 @@ func (l *Live) candidates(f Filter) (byTopic map[string][]string, strays []strin
 		case f.Exclude.matchAny([]string{subject}):
 		case selected:
 			byTopic[topic] = append(byTopic[topic], subject)
-		case !named && f.selects(subject):
+		case !named && f.Selects(subject):
 			strays = append(strays, subject)
 		}
 	}

@@ -84,7 +84,7 @@ func (r *reading) topics(ctx context.Context) diag.Problems {
 	}
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(topics)) {
-		if !r.Filter.selectsTopic(name) {
+		if !r.Filter.SelectsTopic(name) {
 			r.live.OtherTopics = append(r.live.OtherTopics, name)
 		} else if names = append(names, name); topics[name].Presence == state.Present {
 			r.selected, r.live.Topics[name] = append(r.selected, name), topics[name].Value
@@ -118,7 +118,7 @@ func (r *reading) visibility(ctx context.Context) diag.Problems {
 			continue
 		}
 		_, listed := slices.BinarySearch(r.selected, on.Name)
-		if on.PatternType == api.Prefixed && r.Filter.reaches(on.Name) || !listed && r.Filter.selectsTopic(on.Name) {
+		if on.PatternType == api.Prefixed && r.Filter.reaches(on.Name) || !listed && r.Filter.SelectsTopic(on.Name) {
 			suspects.Add(on.Name)
 		}
 	}

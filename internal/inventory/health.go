@@ -69,6 +69,9 @@ func (h *Health) explainKafka(u *unstructured.Unstructured) {
 	}
 	for _, proposal := range status.Recommendations {
 		if deleting == (proposal.Type == "DeleteResource") {
+			if strings.Contains(ready.Message, proposal.Name+" is approved") || strings.Contains(ready.Message, proposal.Name+" was rejected") {
+				return // decided, so no command is left to give
+			}
 			h.Command = fmt.Sprintf("kubectl sluice approve %s -n %s", proposal.Name, u.GetNamespace())
 		}
 	}
