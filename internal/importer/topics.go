@@ -16,6 +16,7 @@ var throttleKeys = []string{"leader.replication.throttled.replicas", "follower.r
 
 var (
 	errWithheld   = errors.New("the broker withholds its value")
+	errUneven     = errors.New("its partitions have different numbers of replicas")
 	errNoReplicas = errors.New("the broker lists no replicas")
 )
 
@@ -95,6 +96,10 @@ func (b *builder) replicas(spec *api.TopicSpec, live state.Topic) {
 		if usual != nil {
 			spec.Drift = &api.DriftRules{IgnoreFields: []string{api.FieldReplicationFactor}}
 		}
+	case !live.Replicas.Even() && b.Cluster.Reassignment != nil && b.Cluster.Reassignment.Enabled:
+		// With reassignment on, every partition is compared, and no one factor would fit.
+		b.leave("the replication factor of topic "+spec.TopicName, errUneven)
+		spec.Drift = &api.DriftRules{IgnoreFields: []string{api.FieldReplicationFactor}}
 	case usual == nil || *usual != live.Replicas.Usual:
 		spec.ReplicationFactor = &live.Replicas.Usual
 	}

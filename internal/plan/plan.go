@@ -108,7 +108,6 @@ func (b *builder) add(change Change, owners ...*state.Owner) *Step {
 	slices.SortFunc(owners, strictestFirst)
 	step := &Step{Change: change, Owners: owners}
 	step.Verdict, step.Reason = judge(change, step.Owner())
-	_, step.doomed = change.(unsupported)
 	b.Steps = append(b.Steps, step)
 	return step
 }

@@ -31,9 +31,6 @@ func (o Outcome) IsError() bool {
 // impossible is a change that Kafka cannot make, whatever the consent.
 type impossible interface{ whyImpossible() string }
 
-// unsupported is a change that sluice cannot make.
-type unsupported interface{ whyUnsupported() string }
-
 // judge returns Run, or the first reason why not.
 func judge(change Change, owner *state.Owner) (Outcome, string) {
 	if owner.Mode != api.Enforce {
@@ -47,9 +44,6 @@ func judge(change Change, owner *state.Owner) (Outcome, string) {
 			return PruneDisabled, ""
 		}
 		return Blocked, ""
-	}
-	if c, ok := change.(unsupported); ok {
-		return Unsupported, c.whyUnsupported()
 	}
 	return Run, ""
 }
