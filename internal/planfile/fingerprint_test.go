@@ -52,8 +52,6 @@ func oneOfEach() []pinned {
 		{"aa45ea8e2b840dde23e7cf9b8c846f37", plan.IncreasePartitions{Resize: resize(3, 6)}},
 		{"04ba1f3207f492cdfcf08461a137c490", plan.DecreasePartitions{Resize: resize(6, 3)}},
 		{"62e1506f44903e6b5f72191e42112cac", plan.UpdateReplicationFactor{Resize: resize(2, 3)}},
-		{"94eb2f51f07d5cf823647411158cca21", plan.EditThrottle{Brokers: []int32{1}}},
-		{"73e436dc712d3825f163a6e3ef5fe585", plan.EditThrottle{Brokers: []int32{1}, Rate: 1}},
 		{"61e9b33595eaa9e2eaf6211fede1b466", plan.DeleteTopic{Name: "orders", Topic: state.Topic{ID: id, Partitions: 3, Replicas: state.Replicas{Usual: 2, Min: 2, Max: 2}}}},
 		{"1ef6609b9c31acac5da332ee81d7533c", plan.CreateACL{ACL: acl}},
 		{"008e14d711f26e2acf00d185ae204de1", plan.DeleteACL{ACL: acl, Behind: state.Prune}},
@@ -73,6 +71,8 @@ func oneOfEach() []pinned {
 		{"39d84d95c8def2af6691902d6bca593d", plan.AddRoleBinding{Binding: binding}},
 		{"0560cfcbc39fd5391ad1f4180085c900", plan.RemoveRoleBinding{Binding: binding, Behind: state.Prune}},
 		{"dbf71d9f70a8e34e5080db2eb2a71253", plan.RemoveRoleBinding{Binding: binding, Behind: state.Delete}},
+		{"94eb2f51f07d5cf823647411158cca21", plan.EditThrottle{Brokers: []int32{1}}},
+		{"73e436dc712d3825f163a6e3ef5fe585", plan.EditThrottle{Brokers: []int32{1}, Rate: 1}},
 	}
 }
 
