@@ -26,6 +26,7 @@ linters:
             - "!**/internal/operator/**"
             - "!**/internal/plugin/**"
             - "!**/test/**"
+            - "!**/bench/**"
           deny:
             - pkg: k8s.io/client-go
               desc: the CLI must stay small and start quickly
@@ -52,6 +53,9 @@ linters:
       - linters: [revive]
         path: internal/plan/
         text: exported method \w+\.(Action|Gate|Risk|Describe|Ask|Check) should have comment
+      # A test helper reads better with its argument than with a hidden constant.
+      - linters: [unparam]
+        path: _test\.go
       - linters: [errcheck]
         text: Error return value of `(fmt\.Fprint(f|ln)?|.*\.Close)` is not checked
 

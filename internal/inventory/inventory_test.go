@@ -16,7 +16,7 @@ import (
 func TestParseDependsOn(t *testing.T) {
 	for value, want := range map[string]string{
 		"/namespaces/shop/Secret/login":                   "[Secret shop/login]",
-		" apps/namespaces/a/Deployment/b ,\n/Namespace/a": "[Deployment a/b Namespace a]",
+		" apps/namespaces/a/Deployment/b ,\n/Namespace/a": "[Deployment a/b Namespace a]", //nolint:gocritic // the spaces are the case
 		"/Namespace/a,/Namespace/a":                       "is listed twice",
 		"/Namespace/a,":                                   "is malformed",
 		"":                                                "is malformed",

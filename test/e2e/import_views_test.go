@@ -130,7 +130,7 @@ func TestImportRoleBindings(t *testing.T) {
 				"kafka DeveloperWrite User:~odd on Topic:LITERAL:~t", "kafka DeveloperWrite User:~odd on FlinkThing:LITERAL:x",
 				"kafka DeveloperWrite User:~shared on Topic:LITERAL:~t", "kafka DeveloperWrite User:~shared on Topic:LITERAL:theirs",
 			)
-			files := append(c.files, "topics/~t", "rolebindings/group-~ops-systemadmin", "rolebindings/~app-curator-schema-registry")
+			files := append(slices.Clone(c.files), "topics/~t", "rolebindings/group-~ops-systemadmin", "rolebindings/~app-curator-schema-registry")
 			f.importVerified("out").wantFiles(mapped(files, func(file string) string { return "default/" + file + ".yaml" })...).wantLeftOut(
 				"role binding DeveloperWrite for User:~odd on Topic ~t in kafka", "role binding DeveloperWrite for User:~odd on FlinkThing x in kafka",
 				"role binding DeveloperWrite for User:~shared on Topic ~t in kafka",

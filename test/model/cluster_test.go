@@ -106,7 +106,7 @@ type memory struct {
 
 func newMemory(start facts) *memory {
 	m := &memory{facts: maps.Clone(start)}
-	m.translator.send = func(_ context.Context, writes []write) []error {
+	m.send = func(_ context.Context, writes []write) []error {
 		for _, w := range writes {
 			for _, e := range w.edits {
 				m.Edit(e)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -162,7 +163,7 @@ func TestDeletionKeepsWhatOthersDeclare(t *testing.T) {
 	// Deleted together, they do not keep it for each other.
 	e.remove(policies[0])
 	e.waitGone(policies[0])
-	rest := append(policies[1:], bindings[:3]...)
+	rest := slices.Concat(policies[1:], bindings[:3])
 	e.remove(rest...)
 	e.waitGone(rest...)
 	e.wantKafka()

@@ -207,5 +207,5 @@ func newGrowth(t *testing.T, flags ...string) (*fixture, recommendation) {
 
 func (f *fixture) wantPartitions(want int) {
 	f.t.Helper()
-	wantSame(f.t, "partitions", int(f.admin.Topic(f.expand("~orders")).Partitions), want)
+	wantSame(f.t, "partitions", f.admin.Topic(f.expand("~orders")).Partitions, want)
 }

@@ -191,7 +191,8 @@ func (b *batch) closeRequests(ctx context.Context, e *entry, o *outcome) error {
 		phase, message := ops.Successful, messageDone
 		if len(left) == 0 && typ == ops.TypeDeleteResource && e.terminating() {
 			continue // it has to last until the finalizer is released
-		} else if len(left) == 0 {
+		}
+		if len(left) == 0 {
 			o.docket.spent.Add(typ)
 		} else {
 			phase, o.docket.retry = ops.Progressing, true

@@ -43,7 +43,7 @@ func (o *outcome) noteFindings() {
 		warnings = append(warnings, result.Warnings...)
 	}
 	if warnings = slices.Compact(warnings); len(warnings) > 0 {
-		o.warn("PlanWarning", andMore(warnings, 3, "; "))
+		o.warn("PlanWarning", andMore(warnings, "; "))
 	}
 }
 
@@ -64,8 +64,9 @@ func (o *outcome) described(with plan.Outcome) []string {
 	return lines
 }
 
-// andMore names the first n items, and counts the rest.
-func andMore(items []string, n int, separator string) string {
+// andMore names the first three items, and counts the rest.
+func andMore(items []string, separator string) string {
+	const n = 3
 	if len(items) <= n {
 		return strings.Join(items, separator)
 	}

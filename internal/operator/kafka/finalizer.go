@@ -82,7 +82,7 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 	case cleanup.Verdict != plan.Run:
 		message := fmt.Sprintf("deleting from Kafka needs approval: %s; or, %s", o.release(ops.TypeDeleteResource, state.Delete), orKeep)
 		if waiting := o.described(plan.Blocked); len(waiting) > 0 {
-			message += ". Waiting: " + andMore(waiting, 3, "; ")
+			message += ". Waiting: " + andMore(waiting, "; ")
 		}
 		return wait(finding{severity: drifted, reason: reasonDeleteNotApproved, message: message})
 	case cleanup.Spared != "":
@@ -117,5 +117,5 @@ func (o *outcome) noteRetained(reason, what string, keepers []*state.Owner) {
 	for i, keeper := range keepers {
 		names[i] = keeper.String()
 	}
-	o.inform(reason, "kept the "+what+" that other resources still declare: "+andMore(names, 3, ", "))
+	o.inform(reason, "kept the "+what+" that other resources still declare: "+andMore(names, ", "))
 }

@@ -70,7 +70,7 @@ func (c *cluster) relink(ctx context.Context) error {
 	switch {
 	case unavailable != nil:
 		return unavailable // that is no proof that the credentials are gone
-	case problems.Err() != nil:
+	case len(problems.Of(diag.Error)) > 0:
 		c.unlink(failing(reasonCredentialsUnreadable, problems.Error()))
 		return nil
 	case c.link != nil && c.link.fingerprint == fingerprint:

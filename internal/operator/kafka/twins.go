@@ -72,7 +72,7 @@ func (t twins) finding() finding {
 	for i, key := range t.keys {
 		names[i] = key.String()
 	}
-	return finding{reason: api.ConditionSharedCluster, message: "the same Kafka cluster is also reached by KafkaCluster " + andMore(names, 3, ", ") +
+	return finding{reason: api.ConditionSharedCluster, message: "the same Kafka cluster is also reached by KafkaCluster " + andMore(names, ", ") +
 		": the strictest safety holds, and neither removes what the other's resources declare. Declare each topic under only one"}
 }
 

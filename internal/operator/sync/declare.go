@@ -32,8 +32,6 @@ type declared struct {
 	fault *problem
 }
 
-func (d *declared) gvk() schema.GroupVersionKind { return d.id.GroupKind().WithVersion(d.version) }
-
 // declaration is what one commit wants, checked and put in order.
 type declaration struct {
 	commit, gitContext string

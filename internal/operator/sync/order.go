@@ -30,5 +30,6 @@ func (d *declaration) order() {
 		})
 		o.fault = o.problemf(configsync.CodeApply, "skipped: its dependency on %s leads into a cycle", d.graph.Needs(id)[next])
 	}
-	d.waves = append(waves, tangled)
+	waves = append(waves, tangled)
+	d.waves = waves
 }

@@ -167,7 +167,7 @@ func (p *pass) sync(ctx context.Context, invalid error) error {
 	}
 	if reading.unusable != nil {
 		p.stall(reasonValidation, reading.unusable)
-		return nil
+		return nil //nolint:nilerr // the status reports it, and no retry would help
 	}
 	p.setUpDone()
 

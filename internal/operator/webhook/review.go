@@ -42,7 +42,7 @@ func review(r api.Resource, view resources.View) diag.Problems {
 			if refused(other) {
 				rival.Standing = state.Protecting // as in the controller: it keeps its name, and conflicts with nothing
 			}
-			c.Add(other, rival)
+			_ = c.Add(other, rival) // its problems are not this resource's
 		}
 	}
 	if !added {

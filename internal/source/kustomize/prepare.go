@@ -98,12 +98,12 @@ func (f *fileSystem) checkReferences(k *kustomization) error {
 			faults.Add(k.file, f.checkReference(k, name, options))
 		}
 	}
-	check(parse.Options{Unfinished: true}, slices.Concat(k.Resources, k.Bases, k.Components)...)
+	check(parse.Options{Unfinished: true}, slices.Concat(k.Resources, k.Bases, k.Components)...) //nolint:staticcheck // deprecated, and still honoured by Kustomize
 	others := slices.Concat(k.Generators, k.Transformers, k.Validators, k.Configurations, k.Crds)
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // deprecated, and still honoured by Kustomize
 		others = append(others, patch.Path)
 	}
-	for _, patch := range k.PatchesStrategicMerge {
+	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // deprecated, and still honoured by Kustomize
 		others = append(others, string(patch))
 	}
 	// Several of these fields also take their YAML in place of a path.

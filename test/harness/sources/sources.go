@@ -44,7 +44,7 @@ func (s *Scope) Close() {
 // Files maps paths to contents, or to [Deleted] or a [Link].
 type Files = map[string]string
 
-// Deleted, as a content, removes a file or a folder.
+// Deleted is the content that removes a file or a folder.
 const Deleted = "\x00deleted"
 
 const linkPrefix = "\x00link:"
