@@ -49,7 +49,7 @@ func (o *outcome) noteFindings() {
 
 func (o *outcome) noteApplied() {
 	if len(o.applied) > 0 {
-		o.notices = append(o.notices, notice{corev1.EventTypeNormal, "Applied", andMore(o.applied, 3, "; "), true})
+		o.notices = append(o.notices, notice{corev1.EventTypeNormal, "Applied", andMore(o.applied, "; "), true})
 	}
 }
 
