@@ -15,18 +15,21 @@ import (
 type condition string
 
 const (
-	onWarning condition = "warning"
-	onHigh    condition = "high"
-	onBlocked condition = "blocked"
-	onError   condition = "error"
+	onWarning  condition = "warning"
+	onHigh     condition = "high"
+	onBlocked  condition = "blocked"
+	onError    condition = "error"
+	onBreaking condition = "breaking"
 )
 
-var conditions = []condition{onWarning, onHigh, onBlocked, onError}
+var conditions = []condition{onWarning, onHigh, onBlocked, onError, onBreaking}
 
 // count returns how often the run meets the condition.
 func (c condition) count(run report.Run) (n int) {
 	for _, r := range run.Results {
-		switch {
+		switch _, breaks := r.Breaking(); {
+		case c == onBreaking && breaks:
+			n++
 		case c == onWarning:
 			n += len(r.Warnings)
 		case c == onHigh && r.Change.Risk().Level >= plan.High, c == onBlocked && r.Outcome == plan.Blocked, c == onError && r.Outcome.IsError():
@@ -47,7 +50,7 @@ func (f *failOn) Set(text string) error {
 	for word := range strings.SplitSeq(text, ",") {
 		c := condition(strings.ToLower(strings.TrimSpace(word)))
 		if !slices.Contains(conditions, c) {
-			return errors.New("write one or more of warning, high, blocked and error, with commas between")
+			return errors.New("write one or more of warning, high, blocked, error and breaking, with commas between")
 		}
 		if !slices.Contains(*f, c) {
 			*f = append(*f, c)

@@ -114,8 +114,9 @@ func (r replication) ask(_ *evidence, q *questions) {
 
 func (r replication) assess(e *evidence, f *finding) {
 	log, err := e.measured(r.resize.Topic)
-	var copied, freed int64
+	var copied, freed, whole int64
 	for _, p := range log.Partitions {
+		whole += p.Size
 		copied += p.Size * int64(max(r.resize.To-p.Replicas, 0))
 		freed += p.Size * int64(max(p.Replicas-r.resize.To, 0))
 	}
@@ -123,6 +124,10 @@ func (r replication) assess(e *evidence, f *finding) {
 	case err != nil:
 		f.say("how much there is to copy is unknown")
 		f.unread("the bytes to copy", err)
+	case copied == 0 && whole > 0 && r.resize.To > r.resize.From:
+		// A move is under way, and its new replicas are listed before they hold anything.
+		f.BytesToCopy = new(whole * int64(r.resize.To-r.resize.From))
+		f.say("brokers are copying up to %s to new replicas", inBytes(*f.BytesToCopy))
 	case copied > 0 || r.resize.To > r.resize.From:
 		f.BytesToCopy = &copied
 		f.say("brokers would copy %s to new replicas", inBytes(copied))

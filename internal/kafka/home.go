@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -114,11 +115,32 @@ func (r *Reader) askHome(ctx context.Context, req kmsg.Request) (kmsg.Response, 
 }
 
 func (r *Reader) askRouted(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
+	// Any broker forwards this. The one that the library takes for the controller may be the one whose death stalls the move.
+	if req.Key() == kmsg.ListPartitionReassignments.Int16() {
+		resp, err := r.askHome(ctx, req)
+		if list, ok := resp.(*kmsg.ListPartitionReassignmentsResponse); err != nil || !ok || list.ErrorCode != kerr.NotController.Code {
+			return resp, err
+		}
+	}
 	h, err := r.currentHome(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return h.client.Request(ctx, req)
+	resp, err := h.client.Request(ctx, req)
+	if err != nil {
+		go r.refreshRoutes(context.WithoutCancel(ctx), h)
+	}
+	return resp, err
+}
+
+// refreshRoutes has the library look the brokers up again. By itself it does that only
+// when a dial fails, and a load balancer before a dead broker accepts the connection.
+func (r *Reader) refreshRoutes(ctx context.Context, h *home) {
+	ctx, cancel := context.WithTimeout(ctx, r.config.Timeout)
+	defer cancel()
+	req := kmsg.NewPtrMetadataRequest()
+	req.Topics = []kmsg.MetadataRequestTopic{}
+	_, _ = req.RequestWith(ctx, h.client) // the next request will tell
 }
 
 func withRetries(ctx context.Context, try func() (kmsg.Response, error)) (kmsg.Response, error) {

@@ -85,7 +85,7 @@ func TestAuthorsViewersAndReviewers(t *testing.T) {
 	}
 	author, viewer := bind("sluice-author"), bind("sluice-viewer")
 	wantRights(t, author, namespace, may(read, allKinds+" "+approvals), may("create update patch delete", resources))
-	wantRights(t, viewer, namespace, may(read, allKinds+" "+approvals))
+	wantRights(t, viewer, namespace, may(read, allKinds+" "+approvals+" rootsyncs reposyncs resourcegroups"))
 	wantRights(t, bind("sluice-reviewer"), namespace, may(read, resources+" "+approvals), may("get patch update", "recommendations/status"))
 	wantRights(t, author, "default")
 

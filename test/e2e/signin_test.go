@@ -244,7 +244,10 @@ func TestARunOutlivesItsToken(t *testing.T) {
 					}
 				}
 			}
-			wantSame(t, "tokens", len(f.tokens.Issued()), 2)
+			// A connection that is refused with the old token just after the renewal causes one more.
+			if n := len(f.tokens.Issued()); n != 2 && n != 3 {
+				t.Errorf("%d tokens were issued, want one renewal or two", n)
+			}
 			f.wantTopics("~orders")
 		})
 	}

@@ -63,7 +63,7 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 			return true
 		}
 		return wait(stalled(reasonDeletionBlocked, fmt.Sprintf(
-			"%s; the deletion goes on once it can be used again; to finish it without any clean-up, set the annotation %s: \"true\"", why, api.AnnotationForceFinalizerRemoval)))
+			"%s; the deletion goes on once it can be used again; to finish it without any clean-up, which is the only way if its namespace is being deleted, set the annotation %s: \"true\"", why, api.AnnotationForceFinalizerRemoval)))
 	}
 
 	cleanup, findings := b.plan.Cleanups[e.owner], o.findings(e.owner)

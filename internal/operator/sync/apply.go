@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -113,6 +114,9 @@ func (p *pass) obstructed(ctx context.Context, o *outcome) bool {
 		o.have, o.actuation = &live{health: inventory.Health{Status: kstatus.CurrentStatus}}, kpt.Succeeded
 	case manager != p.id && (manager.Root() || !p.id.Root()) && p.exists(ctx, manager):
 		o.skip(o.problemf(configsync.CodeConflict, "%s manages it: remove it from one of the sources", manager))
+	case o.have.terminating() && strings.HasPrefix(o.have.health.Message, "DeleteNotApproved"):
+		o.skip(o.problemf(configsync.CodeApply, "skipped: it is being deleted, and approving that would lose what it holds in Kafka. To keep that and have it made again: "+
+			`kubectl patch %s %s -n %s --type merge -p '{"spec":{"deletionPolicy":"Orphan"}}'`, strings.ToLower(o.id.Kind), o.id.Name, o.id.Namespace))
 	case o.have.terminating():
 		o.skip(o.problemf(configsync.CodeApply, "skipped: it is being deleted, and is created again once it is gone: %s",
 			cmp.Or(o.have.health.Message, "see its finalizers")))
