@@ -11,9 +11,9 @@ func TestTwoKafkaClustersOnOneCluster(t *testing.T) {
 	viaTwin := func(m manifest) manifest { return m.edit("{name: test}", "{name: twin}") }
 	twin := func(fields string) manifest { return cluster("twin", f.proxy.Bootstrap(), fields) }
 	orders := topic("~orders", "partitions: 1, deletionPolicy: Delete")
-	writes := policy("~writes", "prune: true, rules: ["+rule("~app", "~orders", "Write")+"]")
+	writes := policy("~writes", "prune: true, rules: ["+rule("User:~app", "~orders", "Write")+"]")
 
-	f.converge(twin(""), orders, viaTwin(policy("~reads", "rules: ["+rule("~app", "~orders", "Read")+"]")))
+	f.converge(twin(""), orders, viaTwin(policy("~reads", "rules: ["+rule("User:~app", "~orders", "Read")+"]")))
 	f.waitFor(f.cluster(""), "SharedCluster=True/SharedCluster", "twin")
 	f.converge(writes, viaTwin(topic("~again", "topicName: ~orders, partitions: 1")))
 	f.waitResyncs(2)
