@@ -4,6 +4,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
@@ -11,6 +12,10 @@ import (
 )
 
 func main() {
+	// Most of the heap is caches that stay, so a little more collecting saves much memory.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(70)
+	}
 	if err := operator.Command().ExecuteContext(signals.SetupSignalHandler()); err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)
 		os.Exit(2)
