@@ -118,6 +118,9 @@ func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err erro
 		Kind: kind, Cluster: s.cluster, Sandbox: req.connect.sandbox, Plan: p, Problems: s.problems,
 		Approvals: report.Approvals{Required: required, Saved: reviewed != nil, Policies: covers},
 	}
+	notes := cautions(s.claims, p)
+	run.Problems = append(run.Problems, notes...)
+	a.print.Notices(notes)
 	if req.out != "" {
 		if err := req.out.save(s, p); err != nil {
 			return err
