@@ -67,6 +67,8 @@ func NewReader(config Config) (*Reader, error) {
 		kgo.RequestTimeoutOverhead(min(config.Timeout+time.Second, 15*time.Minute)),
 		kgo.ConnIdleTimeout(5 * time.Minute),
 		kgo.RequestRetries(8),
+		// Sign-in has been proved by then, so a connection that closes on its first request was just dropped.
+		kgo.AlwaysRetryEOF(),
 		kgo.RetryBackoffFn(backoff),
 	}
 	if config.TLS != nil {
