@@ -31,7 +31,7 @@ func TestThePreviewFollowsNestedSyncsAndNamespaces(t *testing.T) {
 	detached := configMap("c").in("~-x").annotated("client.lifecycle.config.k8s.io/deletion", "detach")
 	first, second := f.newRepo(a), f.newRepo(b)
 	deleting, orphaning := first.rootSync("~-a", "").foreground(), second.rootSync("~-b", "")
-	r := f.newRepo(deleting, orphaning, doomed, detached, namespace("kube-public"))
+	r := f.newRepo(deleting, orphaning, doomed, detached, namespace("kube-node-lease"))
 	s := f.create(r.rootSync("~", ""))
 	s.synced(r.head)
 	f.follow(deleting).synced(first.head)
@@ -44,7 +44,7 @@ func TestThePreviewFollowsNestedSyncsAndNamespaces(t *testing.T) {
 		"ConfigMap ~/b: its Sync's policy is not Foreground",
 		"ConfigMap ~-x/c: detached, but DELETED with Namespace ~-x",
 		"    KafkaTopic ~-x/stray\n      topic ~.stray is DELETED from Kafka",
-		"Namespace kube-public: protected", `The Sync's policy is "Orphan" now`))
+		"Namespace kube-node-lease: protected", `The Sync's policy is "Orphan" now`))
 	must(t, holds(f.plugin("teardown rootsync/~ --cluster-namespace elsewhere -o yaml"), "fate: Unknown", "reason: Detached"))
 	for args, want := range map[string]string{
 		"teardown":               "name one Sync",
@@ -68,5 +68,5 @@ func TestThePreviewFollowsNestedSyncsAndNamespaces(t *testing.T) {
 	f.patch(s.object, "metadata: {annotations: {"+policy+": Foreground}}")
 	f.delete(s.object)
 	f.wait(gone, s.object, deleting, orphaning, a, doomed, detached)
-	f.want(alive, b, namespace("kube-public"))
+	f.want(alive, b, namespace("kube-node-lease"))
 }
