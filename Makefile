@@ -1,11 +1,15 @@
 GOLANGCI_LINT ?= golangci-lint
 CONTROLLER_GEN = go tool -modfile=tools/go.mod controller-gen
 
-.PHONY: build test soak lint bench generate
+.PHONY: build dist test soak lint bench generate
 
 # The commands, into bin/.
 build:
 	go build -o bin/ ./cmd/...
+
+# Archives, a .deb, the chart, the install file and checksums, into dist/. For the options: make dist DIST_FLAGS=-h
+dist:
+	go run ./release $(DIST_FLAGS)
 
 # Needs Java and Maven; fetches Kafka, Kubernetes and Helm on first use.
 # -count=1 because Go's test cache does not see the sources of the binaries that tests build and run.

@@ -85,7 +85,7 @@ Exit codes: 0 fine; 1 drift or findings; 2 an error; 3 apply waits for approval.
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.validateCommand(), a.diffCommand(), a.verifyCommand(), a.applyCommand(), a.importCommand(),
+		a.validateCommand(), a.diffCommand(), a.verifyCommand(), a.applyCommand(), a.importCommand(), a.convertCommand(),
 		a.auditCommand(), a.whoCanCommand(), a.doctorCommand(), a.sandboxCommand(), a.versionCommand(),
 	)
 	return root
