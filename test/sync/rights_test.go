@@ -2,7 +2,11 @@ package sync
 
 import (
 	"errors"
+	"sync"
+	"sync/atomic"
 	"testing"
+
+	"github.com/sluice-gitops/sluice/test/harness/kube"
 )
 
 func TestARepoSyncHasOnlyTheRightsThatItIsGranted(t *testing.T) {
@@ -92,4 +96,34 @@ func TestConflicts(t *testing.T) {
 	root.synced(rootRepo.remove(shared))
 	rival.synced(rivalRepo.head)
 	must(t, errors.Join(f.has(shared, "fourth", "data", "v"), f.has(shared, uid, "metadata", "uid")))
+}
+
+func TestOfTwoSyncsThatAdoptAnObjectTheSlowerLeavesIt(t *testing.T) {
+	f := newFixture(t)
+	shared := configMap("shared")
+	f.apply(shared.with("data: {v: nobody}"))
+
+	// The RepoSync has seen that nobody manages the object, and its write is on the way.
+	var first atomic.Bool
+	sending, proceed := make(chan struct{}), make(chan struct{})
+	release := sync.OnceFunc(func() { close(proceed) })
+	defer release()
+	defer f.api.Intercept(kube.Request{Verb: "patch", Namespace: f.namespace, Name: "shared"}, func(kube.Request) int {
+		if first.CompareAndSwap(false, true) {
+			close(sending)
+			<-proceed
+		}
+		return 0
+	})()
+	manifest := f.newRepo(shared.with("data: {v: slower}")).repoSync("a", "")
+	f.apply(grant("edit", manifest))
+	slower := f.create(manifest)
+	<-sending
+
+	r := f.newRepo(shared.with("data: {v: quicker}"))
+	f.create(r.rootSync("~", "")).synced(r.head)
+	taken := f.read(shared).GetResourceVersion()
+	release()
+	slower.shows("KNV1060", "RootSync "+system+"/~ manages it")
+	must(t, errors.Join(f.has(shared, "quicker", "data", "v"), f.has(shared, taken, "metadata", "resourceVersion")))
 }

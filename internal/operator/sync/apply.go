@@ -209,15 +209,22 @@ func (p *pass) readNewcomers(ctx context.Context, due []*outcome) {
 
 func (p *pass) send(ctx context.Context, o *outcome) {
 	marks, reverting := p.marksFor(o.want, o.have), o.have.holds(o.want, p.id) || o.state != ""
+	// An object is taken over only as it was seen: another Sync may have been quicker.
+	asSeen := o.have != nil && (o.want.ignoreMutation || o.have.Manager != p.id)
 	var applied *live
 	var err error
-	if o.want.ignoreMutation && o.have != nil {
+	if asSeen && o.want.ignoreMutation {
 		applied, err = p.cluster.patch(ctx, o.mirror, o.id, types.MergePatchType, marks.patch(o.have, false))
 	} else {
-		applied, err = p.cluster.patch(ctx, o.mirror, o.id, types.ApplyPatchType, o.want.body(marks).Object)
+		body := o.want.body(marks)
+		if asSeen {
+			body.SetUID(o.have.uid)
+			body.SetResourceVersion(o.have.version)
+		}
+		applied, err = p.cluster.patch(ctx, o.mirror, o.id, types.ApplyPatchType, body.Object)
 	}
 	switch {
-	case apierrors.IsConflict(err) && o.want.ignoreMutation:
+	case apierrors.IsConflict(err) && asSeen:
 		o.actuation, o.soon, o.notBefore = kpt.Pending, true, time.Now().Add(debounce)
 		return
 	case err != nil:
