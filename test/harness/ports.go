@@ -2,7 +2,10 @@ package harness
 
 import (
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"net"
+	"sync"
 )
 
 var errPortTaken = errors.New("another process took the server's port")
@@ -22,15 +25,41 @@ func WithFreeAddrs(n int, start func(addrs []string) error) error {
 	}
 }
 
+// Ports come from below the range that systems give to outgoing connections and to ":0",
+// so that none is taken between the choice and the server's start, or while a server restarts.
+const firstPort, portCount = 12_000, 18_000
+
+// reserved holds a UDP socket on each chosen port until this program ends. It keeps other test programs off the port.
+var reserved struct {
+	sync.Mutex
+	sockets []net.PacketConn
+}
+
 func freeAddrs(n int) ([]string, error) {
-	if n == 0 {
-		return nil, nil
+	const attempts = 1000
+	var addrs []string
+	for failed := 0; len(addrs) < n; {
+		addr := fmt.Sprint("127.0.0.1:", firstPort+rand.IntN(portCount))
+		if err := reserve(addr); err == nil {
+			addrs = append(addrs, addr)
+		} else if failed++; failed == attempts {
+			return nil, fmt.Errorf("find a free port: %w", err)
+		}
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	return addrs, nil
+}
+
+func reserve(addr string) error {
+	socket, err := net.ListenPacket("udp", addr)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer listener.Close() // Held while the others are chosen, so that all differ.
-	others, err := freeAddrs(n - 1)
-	return append(others, listener.Addr().String()), err
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return errors.Join(err, socket.Close())
+	}
+	reserved.Lock()
+	defer reserved.Unlock()
+	reserved.sockets = append(reserved.sockets, socket)
+	return listener.Close()
 }
