@@ -3,30 +3,22 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-logr/logr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"golang.org/x/sync/errgroup"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
 	"github.com/sluice-gitops/sluice/bench/estate"
 	"github.com/sluice-gitops/sluice/test/harness"
 	"github.com/sluice-gitops/sluice/test/harness/kube"
-	"github.com/sluice-gitops/sluice/test/harness/proxy"
 )
-
-func init() { scenarios["approvals"] = approvalsScenario }
 
 const (
 	maxApprovalRatio = 3
@@ -41,7 +33,6 @@ func approvalsScenario(ctx context.Context, b *bench) ([]row, error) {
 	if b.floorOnly {
 		return nil, nil // this floor is the operator too
 	}
-	ctrllog.SetLogger(logr.Discard())
 	binary, err := harness.Build(ctx, "cmd/sluice-operator", b.dir)
 	if err != nil {
 		return nil, err
@@ -85,13 +76,13 @@ func (s operatorSite) propose(ctx context.Context, e estate.Estate) (waiting []s
 	if _, err := s.store(ctx, approvalsNamespace, e); err != nil {
 		return nil, err
 	}
-	if _, err := s.converge(ctx, approvalsNamespace, e); err != nil {
+	if _, err := s.converge(ctx, approvalsNamespace, e, nil); err != nil {
 		return nil, err
 	}
 	var g errgroup.Group
 	g.SetLimit(8)
 	for _, topic := range e.Topics() {
-		g.Go(func() error { return s.editTopic(ctx, topic.Name, `{"partitions": 2}`) })
+		g.Go(func() error { return s.editTopic(ctx, approvalsNamespace, topic.Name, `{"partitions": 2}`) })
 	}
 	if err := g.Wait(); err != nil {
 		return nil, err
@@ -113,11 +104,6 @@ func (s operatorSite) propose(ctx context.Context, e estate.Estate) (waiting []s
 		waiting = slices.DeleteFunc(list.Items, func(r supervisor.Recommendation) bool { return r.Status.Phase != supervisor.PhasePending })
 	}
 	return waiting, nil
-}
-
-func (s operatorSite) editTopic(ctx context.Context, name, spec string) error {
-	topic := &api.KafkaTopic{ObjectMeta: metav1.ObjectMeta{Namespace: approvalsNamespace, Name: name}}
-	return s.kube.Client.Patch(ctx, topic, client.RawPatch(types.MergePatchType, []byte(`{"spec": `+spec+`}`)))
 }
 
 // writesWhileWaiting counts writes over an operator's start and its next resyncs.
@@ -156,7 +142,6 @@ func (s operatorSite) timeApprovals(ctx context.Context, e estate.Estate, waitin
 	if _, err := awaitServed(ctx, operator, e.Size); err != nil {
 		return nil, nil, err
 	}
-	longer := fmt.Sprintf(`{"config": {%q: %q}}`, estate.RetentionKey, estate.Estate{Revision: 1}.Configs()[estate.RetentionKey])
 	now := client.RawPatch(types.MergePatchType, []byte(`{"status": {"approvalStatus": "Approved", "approvedWindow": {"window": "Immediate"}}}`))
 	for _, rec := range waiting[:approvalPairs+1] {
 		approval, err := timeUntil[*kmsg.CreatePartitionsRequest](ctx, s.proxy, func() error { return s.kube.Client.Status().Patch(ctx, &rec, now) })
@@ -164,7 +149,7 @@ func (s operatorSite) timeApprovals(ctx context.Context, e estate.Estate, waitin
 			return nil, nil, err
 		}
 		// Nothing of this topic waits any more, so the edit pays for no impact.
-		edit, err := timeUntil[*kmsg.IncrementalAlterConfigsRequest](ctx, s.proxy, func() error { return s.editTopic(ctx, rec.Spec.Target.Name, longer) })
+		edit, err := s.timeEdit(ctx, approvalsNamespace, rec.Spec.Target.Name)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -175,40 +160,4 @@ func (s operatorSite) timeApprovals(ctx context.Context, e estate.Estate, waitin
 		approvals, edits = append(approvals, approval), append(edits, edit)
 	}
 	return approvals[1:], edits[1:], nil
-}
-
-// timeUntil rests, and then times act until Kafka is sent a request of type Write.
-func timeUntil[Write kmsg.Request](ctx context.Context, p *proxy.Proxy, act func() error) (sample, error) {
-	time.Sleep(rest)
-	sent := make(chan time.Time, 1)
-	defer proxy.Intercept(p, func(Write) proxy.Action {
-		select {
-		case sent <- time.Now():
-		default:
-		}
-		return proxy.Forward()
-	})()
-	p.Reset()
-	start := time.Now()
-	if err := act(); err != nil {
-		return sample{}, err
-	}
-	select {
-	case at := <-sent:
-		return sample{elapsed: at.Sub(start), requests: p.Count()}, nil
-	case <-ctx.Done():
-		return sample{}, ctx.Err()
-	}
-}
-
-// onOperatorSite calls work with a site that ends when it returns.
-func (b *bench) onOperatorSite(ctx context.Context, binary string, work func(operatorSite) error) error {
-	return onNewSite(ctx, func(s site) error {
-		cluster, err := kube.Start(ctx)
-		if err != nil {
-			return err
-		}
-		defer cluster.Stop()
-		return work(operatorSite{s, b, cluster, binary})
-	})
 }

@@ -18,8 +18,6 @@ import (
 	"github.com/sluice-gitops/sluice/test/harness"
 )
 
-func init() { scenarios["impact"] = impactScenario }
-
 // impactScenario times a plan in which a fifth of the topics have a risky change, and a tenth a live group.
 // Its floor is the same plan with --no-impact.
 func impactScenario(ctx context.Context, b *bench) ([]row, error) {

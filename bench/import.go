@@ -12,8 +12,6 @@ import (
 	"github.com/sluice-gitops/sluice/bench/estate"
 )
 
-func init() { scenarios["import"] = importScenario }
-
 // importScenario times an import into a new folder. Its floor is sluice verifying what was imported.
 func importScenario(ctx context.Context, b *bench) ([]row, error) {
 	const warmUps, runs = 5, 11

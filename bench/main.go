@@ -15,6 +15,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/go-logr/logr"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/sluice-gitops/sluice/test/harness"
 )
 
@@ -22,8 +25,16 @@ import (
 type scenario func(context.Context, *bench) ([]row, error)
 
 var scenarios = map[string]scenario{
-	"subjects": subjectsScenario,
-	"topics":   topicsScenario,
+	"approvals":      approvalsScenario,
+	"growth":         growthScenario,
+	"impact":         impactScenario,
+	"import":         importScenario,
+	"operator":       operatorScenario,
+	"operator-scale": operatorScaleScenario,
+	"scale":          scaleScenario,
+	"subjects":       subjectsScenario,
+	"sync":           syncScenario,
+	"topics":         topicsScenario,
 }
 
 // bench holds the options and programs of one run.
@@ -38,10 +49,11 @@ type bench struct {
 
 func main() {
 	log.SetFlags(0)
+	ctrllog.SetLogger(logr.Discard()) // Without a logger, its client prints a stack trace.
 	var b bench
 	all := strings.Join(slices.Sorted(maps.Keys(scenarios)), ",")
 	chosen := flag.String("scenarios", all, "comma-separated `names` of what to run")
-	flag.IntVar(&b.topics, "topics", 1000, "the number of topics; the limits are set for the default")
+	flag.IntVar(&b.topics, "topics", 1000, "the number of topics, which some scenarios multiply; the limits are set for the default")
 	flag.IntVar(&b.rounds, "rounds", 1, "how many new brokers each side gets; more give steadier figures")
 	flag.BoolVar(&b.floorOnly, "floor-only", false, "leave out sluice, and judge nothing")
 	flag.Parse()

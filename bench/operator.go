@@ -8,15 +8,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/go-logr/logr"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
-
 	"github.com/sluice-gitops/sluice/bench/estate"
 	"github.com/sluice-gitops/sluice/test/harness"
 	"github.com/sluice-gitops/sluice/test/harness/kube"
 )
-
-func init() { scenarios["operator"] = operatorScenario }
 
 const (
 	maxOperatorRatio    = 3
@@ -24,7 +19,7 @@ const (
 	maxConvergeRequests = 500
 	maxResyncRequests   = 20
 	// operatorPatience ends a run in which the operator never finishes.
-	operatorPatience = 10 * time.Minute
+	operatorPatience = 20 * time.Minute
 )
 
 // operatorSite is a new broker and a new Kubernetes control plane.
@@ -33,6 +28,18 @@ type operatorSite struct {
 	*bench
 	kube     *kube.Cluster
 	operator string // the binary
+}
+
+// onOperatorSite calls work with a site that ends when it returns.
+func (b *bench) onOperatorSite(ctx context.Context, binary string, work func(operatorSite) error) error {
+	return onNewSite(ctx, func(s site) error {
+		cluster, err := kube.Start(ctx)
+		if err != nil {
+			return err
+		}
+		defer cluster.Stop()
+		return work(operatorSite{s, b, cluster, binary})
+	})
 }
 
 // operatorRound is what one operatorSite measured.
@@ -45,7 +52,6 @@ type operatorRound struct {
 // operatorScenario times the operator from its start until every stored topic is Ready.
 // Its floor is kubectl storing them. It then counts what resyncs cost at rest.
 func operatorScenario(ctx context.Context, b *bench) ([]row, error) {
-	ctrllog.SetLogger(logr.Discard()) // Without a logger, its client prints a stack trace.
 	binary, err := harness.Build(ctx, "cmd/sluice-operator", b.dir)
 	if err != nil {
 		return nil, err
@@ -55,13 +61,8 @@ func operatorScenario(ctx context.Context, b *bench) ([]row, error) {
 	for range b.rounds {
 		log.Print("operator: starting a broker and Kubernetes")
 		var round operatorRound
-		err := onNewSite(ctx, func(s site) error {
-			cluster, err := kube.Start(ctx)
-			if err != nil {
-				return err
-			}
-			defer cluster.Stop()
-			round, err = operatorSite{s, b, cluster, binary}.round(ctx)
+		err := b.onOperatorSite(ctx, binary, func(s operatorSite) (err error) {
+			round, err = s.round(ctx)
 			return err
 		})
 		if err != nil {
@@ -86,7 +87,7 @@ func (s operatorSite) round(ctx context.Context) (r operatorRound, err error) {
 		return r, err
 	}
 	time.Sleep(rest)
-	if r.converged, err = s.converge(ctx, "full", full); err != nil {
+	if r.converged, err = s.converge(ctx, "full", full, nil); err != nil {
 		return r, err
 	}
 	log.Printf("operator: stored in %v; Ready in %v with %s, after sending %v",
@@ -131,7 +132,8 @@ func (s operatorSite) store(ctx context.Context, namespace string, e estate.Esta
 }
 
 // converge runs an operator with default flags, straight on the API server, until every topic is Ready.
-func (s operatorSite) converge(ctx context.Context, namespace string, e estate.Estate) (result sample, err error) {
+// It calls then, if set, before the operator ends.
+func (s operatorSite) converge(ctx context.Context, namespace string, e estate.Estate, then func() error) (result sample, err error) {
 	events, err := watchTopics(ctx, s.kube, namespace)
 	if err != nil {
 		return result, err
@@ -149,6 +151,11 @@ func (s operatorSite) converge(ctx context.Context, namespace string, e estate.E
 		return result, err
 	}
 	result.elapsed, result.requests = time.Since(start), s.proxy.Count()
+	if then != nil {
+		if err := errors.Join(events.Close(), then()); err != nil {
+			return result, err
+		}
+	}
 	result.peak, err = peakOf(operator.PID())
 	return result, err
 }

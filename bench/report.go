@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -20,10 +21,13 @@ type row struct {
 	title         string
 	sluice, floor sample
 	maxRatio      float64
-	maxMemory     int64
+	// maxMemory is in bytes. Where memory must grow no faster than time may, it is 0.
+	maxMemory int64
 }
 
 func (r row) ratio() float64 { return r.sluice.elapsed.Seconds() / r.floor.elapsed.Seconds() }
+
+func (r row) memoryLimit() int64 { return cmp.Or(r.maxMemory, int64(r.maxRatio*float64(r.floor.peak))) }
 
 // report is the outcome of a run.
 type report struct {
@@ -45,7 +49,7 @@ func (r report) write(w io.Writer) {
 		}
 		fmt.Fprintf(w, "| %s | %s | %.3f s | %s | %g × | %s (%s) | %d MiB | %s (%d) |\n",
 			row.title, elapsed, row.floor.elapsed.Seconds(), ratio, row.maxRatio,
-			peak, inMiB(row.floor.peak), row.maxMemory/mebibyte, requests, row.floor.requests)
+			peak, inMiB(row.floor.peak), row.memoryLimit()/mebibyte, requests, row.floor.requests)
 	}
 	if r.binarySize > 0 {
 		fmt.Fprintf(w, "\nThe CLI is %.1f MB; it must stay under %d MB.\n", float64(r.binarySize)/megabyte, maxBinarySize/megabyte)
@@ -59,7 +63,7 @@ func (r report) missedLimits() error {
 		if row.ratio() > row.maxRatio {
 			missed = append(missed, fmt.Errorf("too slow: %s takes %.2f × the floor's time", row.title, row.ratio()))
 		}
-		if row.sluice.peak >= row.maxMemory {
+		if row.sluice.peak >= row.memoryLimit() {
 			missed = append(missed, fmt.Errorf("too much memory: %s takes %s", row.title, inMiB(row.sluice.peak)))
 		}
 	}

@@ -8,19 +8,15 @@ import (
 	"os"
 	"time"
 
-	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
 	"github.com/sluice-gitops/sluice/test/harness"
 	"github.com/sluice-gitops/sluice/test/harness/kube"
 	"github.com/sluice-gitops/sluice/test/harness/sources"
 )
-
-func init() { scenarios["sync"] = syncScenario }
 
 const (
 	objectsPerTopic   = 2
@@ -50,7 +46,6 @@ type syncRound struct {
 
 // syncScenario times a first sync and one-object commits. The floor of both is kubectl applying all the files.
 func syncScenario(ctx context.Context, b *bench) ([]row, error) {
-	ctrllog.SetLogger(logr.Discard())
 	binary, err := harness.Build(ctx, "cmd/sluice-operator", b.dir)
 	if err != nil {
 		return nil, err

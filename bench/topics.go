@@ -17,14 +17,13 @@ type step struct {
 	sluice, floor string // each side's subcommand
 	warmUps, runs int    // warm-ups are run and checked, but not timed
 	revises       bool   // each run is of a new revision of the estate
-	maxRatio      float64
 }
 
 // topicSteps follow each other on one broker. Only a new broker can show creation.
-var topicSteps = []step{
-	{title: "Create everything", sluice: "apply", floor: "create", runs: 1, maxRatio: 1.5},
-	{title: "Verify, no drift", sluice: "verify", floor: "verify", warmUps: 5, runs: 11, maxRatio: 2.5},
-	{title: "Change one config on every topic", sluice: "apply", floor: "change", warmUps: 3, runs: 7, revises: true, maxRatio: 2.5},
+var topicSteps = [...]step{
+	{title: "Create everything", sluice: "apply", floor: "create", runs: 1},
+	{title: "Verify, no drift", sluice: "verify", floor: "verify", warmUps: 5, runs: 11},
+	{title: "Change one config on every topic", sluice: "apply", floor: "change", warmUps: 3, runs: 7, revises: true},
 }
 
 const (
@@ -32,6 +31,15 @@ const (
 	// rest lets the broker finish what one run left it with before the next is timed.
 	rest = 500 * time.Millisecond
 )
+
+// race is topicSteps at one size, with the limits for that size.
+type race struct {
+	topics    int
+	maxRatios [len(topicSteps)]float64
+	maxMemory int64
+	// then, if set, goes on with the broker that sluice has filled.
+	then func(site, estate.Estate) error
+}
 
 // side is sluice or the floor.
 type side struct {
@@ -42,6 +50,10 @@ type side struct {
 }
 
 func topicsScenario(ctx context.Context, b *bench) ([]row, error) {
+	return b.race(ctx, race{topics: b.topics, maxRatios: [...]float64{1.5, 2.5, 2.5}, maxMemory: maxCLIMemory})
+}
+
+func (b *bench) race(ctx context.Context, r race) ([]row, error) {
 	floor := side{"floor", b.floorCommand, map[step][]sample{}}
 	sluice := side{"sluice", b.sluiceCommand, map[step][]sample{}}
 	sides := []side{floor, sluice}
@@ -51,7 +63,14 @@ func topicsScenario(ctx context.Context, b *bench) ([]row, error) {
 	for range b.rounds {
 		for _, side := range sides {
 			log.Printf("%s: starting a broker", side.name)
-			if err := onNewSite(ctx, func(s site) error { return b.runSteps(ctx, s, side) }); err != nil {
+			err := onNewSite(ctx, func(s site) error {
+				e := estate.Estate{Size: r.topics}
+				if err := b.runSteps(ctx, s, side, &e); err != nil || r.then == nil || side.name == floor.name {
+					return err
+				}
+				return r.then(s, e)
+			})
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", side.name, err)
 			}
 		}
@@ -59,24 +78,23 @@ func topicsScenario(ctx context.Context, b *bench) ([]row, error) {
 	}
 
 	var rows []row
-	for _, st := range topicSteps {
+	for i, st := range topicSteps {
 		rows = append(rows, row{
-			title: st.title, sluice: summarise(sluice.samples[st]), floor: summarise(floor.samples[st]),
-			maxRatio: st.maxRatio, maxMemory: maxCLIMemory,
+			title: fmt.Sprintf("%d topics: %s", r.topics, st.title), sluice: summarise(sluice.samples[st]), floor: summarise(floor.samples[st]),
+			maxRatio: r.maxRatios[i], maxMemory: r.maxMemory,
 		})
 	}
 	return rows, nil
 }
 
-func (b *bench) runSteps(ctx context.Context, s site, side side) error {
-	e := estate.Estate{Size: b.topics}
+func (b *bench) runSteps(ctx context.Context, s site, side side, e *estate.Estate) error {
 	for _, st := range topicSteps {
 		var times []time.Duration
 		for run := -st.warmUps; run < st.runs; run++ {
 			if st.revises {
 				e.Revision++
 			}
-			command, err := side.command(s, st, e)
+			command, err := side.command(s, st, *e)
 			if err != nil {
 				return err
 			}
@@ -85,7 +103,7 @@ func (b *bench) runSteps(ctx context.Context, s site, side side) error {
 			if err != nil {
 				return err
 			}
-			if err := checkEstate(ctx, s.kafka, e); err != nil {
+			if err := checkEstate(ctx, s.kafka, *e); err != nil {
 				return fmt.Errorf("after %q: %w", st.title, err)
 			}
 			if run >= 0 {
