@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/topicconfig"
 )
 
 const (
@@ -85,20 +86,12 @@ type tally struct {
 func (t tally) String() string {
 	text := fmt.Sprintf("%d of %d partitions done", t.done, t.partitions)
 	if t.bytesLeft > 0 {
-		text += ", " + spellBytes(t.bytesLeft) + " left to copy"
+		text += ", " + topicconfig.Bytes(t.bytesLeft) + " left to copy"
 	}
 	if len(t.down) > 0 {
 		text += ", " + plan.Brokers(slices.Compact(slices.Sorted(slices.Values(t.down)))) + " down"
 	}
 	return text
-}
-
-func spellBytes(n int64) string {
-	size, units := float64(n)/1024, []string{"KiB", "MiB", "GiB", "TiB"}
-	for ; size >= 1024 && len(units) > 1; size /= 1024 {
-		units = units[1:]
-	}
-	return fmt.Sprintf("%.1f %s", size, units[0])
 }
 
 // sighting is one look at the moves.

@@ -121,16 +121,6 @@ func grouped(n int64) string {
 	return digits
 }
 
-func inBytes(n int64) string {
-	size, unit := float64(n), "B"
-	for _, larger := range []string{"KiB", "MiB", "GiB", "TiB"} {
-		if size >= 1024 {
-			size, unit = size/1024, larger
-		}
-	}
-	return oneDecimal(size) + " " + unit
-}
-
 func oneDecimal(x float64) string {
 	return strings.TrimSuffix(strconv.FormatFloat(x, 'f', 1, 64), ".0")
 }

@@ -31,7 +31,7 @@ func (l limits) String() string {
 		parts = append(parts, "older than "+cmp.Or(topicconfig.Spell(topicconfig.RetentionMs, age), age+"ms"))
 	}
 	if l.size >= 0 {
-		parts = append(parts, "past "+inBytes(l.size)+" per partition")
+		parts = append(parts, "past "+topicconfig.Bytes(l.size)+" per partition")
 	}
 	return strings.Join(parts, " or ")
 }
@@ -216,9 +216,9 @@ func (r risk) sizeNote(log *usage.Log) string {
 	case log.SizeErr != nil:
 		return ""
 	case r.records < r.total:
-		return " (about " + inBytes(r.bytes) + ")"
+		return " (about " + topicconfig.Bytes(r.bytes) + ")"
 	}
-	return " (" + inBytes(r.bytes) + ")"
+	return " (" + topicconfig.Bytes(r.bytes) + ")"
 }
 
 // unreadBy counts the records at risk that a group has yet to read. Without an offset it has read none.

@@ -8,6 +8,7 @@ import (
 	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/impact/usage"
 	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/topicconfig"
 )
 
 // deletion is the deletion of a topic.
@@ -127,13 +128,13 @@ func (r replication) assess(e *evidence, f *finding) {
 	case copied == 0 && whole > 0 && r.resize.To > r.resize.From:
 		// A move is under way, and its new replicas are listed before they hold anything.
 		f.BytesToCopy = new(whole * int64(r.resize.To-r.resize.From))
-		f.say("brokers are copying up to %s to new replicas", inBytes(*f.BytesToCopy))
+		f.say("brokers are copying up to %s to new replicas", topicconfig.Bytes(*f.BytesToCopy))
 	case copied > 0 || r.resize.To > r.resize.From:
 		f.BytesToCopy = &copied
-		f.say("brokers would copy %s to new replicas", inBytes(copied))
+		f.say("brokers would copy %s to new replicas", topicconfig.Bytes(copied))
 	default:
 		f.BytesToCopy = &copied
-		f.say("nothing is copied, and brokers free %s", inBytes(freed))
+		f.say("nothing is copied, and brokers free %s", topicconfig.Bytes(freed))
 	}
 	if r.resize.To == 1 {
 		f.say("each partition is left with one copy, and is lost with its broker's disk")

@@ -49,16 +49,26 @@ func duration(ms int64) string {
 	return strings.Join(parts, "")
 }
 
+// size is exact, or says that it is not.
 func size(bytes int64) string {
-	for _, unit := range sizeUnits[:binaryUnits] {
-		if bytes < unit.size {
-			continue
-		}
-		n := float64(bytes) / float64(unit.size)
-		if bytes%(unit.size/4) == 0 {
-			return strconv.FormatFloat(n, 'f', -1, 64) + " " + unit.names[0]
-		}
-		return "about " + strconv.FormatFloat(math.Round(n*10)/10, 'f', -1, 64) + " " + unit.names[0]
+	n, unit := inUnits(bytes)
+	if n*4 == math.Trunc(n*4) {
+		return strconv.FormatFloat(n, 'f', -1, 64) + " " + unit
 	}
-	return strconv.FormatInt(bytes, 10) + " B"
+	return "about " + Bytes(bytes)
+}
+
+// Bytes gives a measured size to at most one decimal, as in "59.3 KiB".
+func Bytes(bytes int64) string {
+	n, unit := inUnits(bytes)
+	return strconv.FormatFloat(math.Round(n*10)/10, 'f', -1, 64) + " " + unit
+}
+
+func inUnits(bytes int64) (n float64, unit string) {
+	for _, unit := range sizeUnits[:binaryUnits] {
+		if bytes >= unit.size {
+			return float64(bytes) / float64(unit.size), unit.names[0]
+		}
+	}
+	return float64(bytes), "B"
 }
