@@ -27,6 +27,7 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan) plan.Results {
 	}
 	r.readAccepted(ctx)
 	r.clearLeftovers(ctx)
+	r.begin(Moving, len(moves))
 	r.runMoves(ctx, moves)
 	for i := range r.results {
 		if result := &r.results[i]; result.Outcome == plan.Run {
@@ -72,11 +73,20 @@ func (r *run) runPhase(ctx context.Context, p phase, writes []write) {
 		r.readAccepted(ctx)
 	}
 
-	var wg sync.WaitGroup
+	total := 0
 	for w := range batches {
 		batches[w] = slices.DeleteFunc(batches[w], func(s sent) bool { return r.skip(ctx, s.Result) })
-		if len(batches[w]) > 0 {
-			wg.Go(func() { r.send(ctx, writes[w], batches[w]) })
+		total += len(batches[w])
+	}
+	advance := r.begin(phaseActivities[p], total)
+	var wg sync.WaitGroup
+	for w, batch := range batches {
+		if len(batch) > 0 {
+			wg.Go(func() {
+				ctx, finish := countBatch(ctx, len(batch), advance)
+				defer finish()
+				r.send(ctx, writes[w], batch)
+			})
 		}
 	}
 	wg.Wait()

@@ -53,6 +53,8 @@ type Engine struct {
 	Log      *slog.Logger
 	// Progress, if set, gets a line every few seconds while replicas move. It may hold users' text.
 	Progress func(line string)
+	// Watch, if set, is told when a stage of Apply begins, and when it advances. Calls never overlap.
+	Watch func(Stage)
 	// Detached makes Apply start a move and return: its outcome is plan.InProgress until a later run sees it done.
 	Detached bool
 }

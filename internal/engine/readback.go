@@ -22,6 +22,7 @@ func (r *run) readBack(ctx context.Context, pending []sent) {
 	start := time.Now()
 	progress, patience := start, r.patience()
 	seen := map[*plan.Result]error{}
+	advance := r.begin(ReadingBack, len(pending))
 	for len(pending) > 0 && ctx.Err() == nil {
 		q := state.NewQuery()
 		q.ReadBack = true
@@ -42,6 +43,7 @@ func (r *run) readBack(ctx context.Context, pending []sent) {
 		})
 		if len(pending) < before {
 			progress = time.Now()
+			advance(before - len(pending))
 		}
 		if len(pending) == 0 || time.Since(progress) >= patience {
 			break

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/progress"
 	"github.com/sluice-gitops/sluice/internal/rest"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
@@ -145,6 +146,7 @@ func inOrder(ctx context.Context, after [][]int, do func(context.Context, int) e
 				down = errs[i]
 			}
 		}
+		progress.Count(ctx, 1)
 		return errs[i]
 	}
 	for i := range after {

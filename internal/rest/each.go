@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/sluice-gitops/sluice/internal/progress"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
@@ -34,6 +35,7 @@ func Each(ctx context.Context, n int, do func(ctx context.Context, i int) error)
 		wg.Go(func() {
 			for i, ok := take(nil); ok; i, ok = take(errs[i]) {
 				errs[i] = do(ctx, i)
+				progress.Count(ctx, 1)
 			}
 		})
 	}

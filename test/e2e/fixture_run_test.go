@@ -51,7 +51,7 @@ type process struct {
 func (f *fixture) start(args ...string) *process {
 	f.t.Helper()
 	p := &process{Cmd: exec.CommandContext(f.t.Context(), harness.Binary(f.t, "sluice"), mapped(args, f.expand)...), f: f}
-	p.Dir, p.Env = f.dir, []string{"HOME=" + f.dir}
+	p.Dir, p.Env = f.dir, []string{"HOME=" + f.dir, "SLUICE_NO_PROGRESS=1"} // a busy machine must not add to stderr
 	for name, value := range f.env {
 		p.Env = append(p.Env, name+"="+f.expand(value))
 	}
