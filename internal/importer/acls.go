@@ -100,8 +100,8 @@ var (
 	}
 )
 
-// rulesOf gathers the operations of ACLs that differ in nothing else, and writes no default.
-func rulesOf(acls []state.ACL) []api.AccessRule {
+// RulesOf gathers the operations of ACLs that differ in nothing else, and writes no default.
+func RulesOf(acls []state.ACL) []api.AccessRule {
 	sorted := slices.SortedFunc(slices.Values(acls), func(x, y state.ACL) int {
 		return cmp.Or(
 			cmp.Compare(slices.Index(typeOrder, x.Resource.Type), slices.Index(typeOrder, y.Resource.Type)),
@@ -129,5 +129,5 @@ func withoutOperation(acl state.ACL) state.ACL {
 }
 
 func policyOf(acls []state.ACL) *api.KafkaAccessPolicy {
-	return &api.KafkaAccessPolicy{TypeMeta: typeOf(api.KindAccessPolicy), Spec: api.AccessPolicySpec{Rules: rulesOf(acls)}}
+	return &api.KafkaAccessPolicy{TypeMeta: typeOf(api.KindAccessPolicy), Spec: api.AccessPolicySpec{Rules: RulesOf(acls)}}
 }

@@ -65,7 +65,7 @@ func entityWords(kind, name string, isDefault bool) []string {
 func (b *builder) users() {
 	var (
 		sources []*api.ValueSource
-		wishes  []wish
+		names   []string
 	)
 	for _, name := range slices.Sorted(maps.Keys(b.live.Users)) {
 		if !b.Filter.Selects(name) {
@@ -77,10 +77,10 @@ func (b *builder) users() {
 			continue
 		}
 		b.add(u, b.Namespaces.fallback(), wish{name, name})
-		sources, wishes = append(sources, u.Spec.Password.ValueFrom), append(wishes, wish{name, name})
+		sources, names = append(sources, u.Spec.Password.ValueFrom), append(names, name)
 	}
-	for i, variable := range variableNames.distinct(wishes) {
-		sources[i].Env = "KAFKA_USER_" + variable + "_PASSWORD"
+	for i, variable := range PasswordVariables(names) {
+		sources[i].Env = variable
 	}
 	if len(sources) > 0 {
 		b.Notices = append(b.Notices, notice(diag.Note,

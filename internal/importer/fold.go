@@ -74,7 +74,7 @@ func clientsOf(acls []state.ACL) []client {
 	clients := make([]client, len(byClient))
 	for i, who := range slices.SortedFunc(maps.Keys(byClient), state.ACL.Compare) {
 		c := &clients[i]
-		for _, rule := range rulesOf(byClient[who]) {
+		for _, rule := range RulesOf(byClient[who]) {
 			reads := slices.Contains(rule.Operations, api.OpRead) || slices.Contains(rule.Operations, api.OpAll)
 			switch typ := rule.Resource.Type; {
 			case typ == api.ResourceTopic:

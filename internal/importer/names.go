@@ -89,6 +89,19 @@ func cut(name string, longest int) string {
 	return strings.TrimRight(name[:min(len(name), longest)], ".-")
 }
 
+// PasswordVariables returns an environment variable for each user's password. No two are the same.
+func PasswordVariables(users []string) []string {
+	wishes := make([]wish, len(users))
+	for i, user := range users {
+		wishes[i] = wish{user, user}
+	}
+	variables := variableNames.distinct(wishes)
+	for i, name := range variables {
+		variables[i] = "KAFKA_USER_" + name + "_PASSWORD"
+	}
+	return variables
+}
+
 func variableName(text string) string {
 	return strings.Map(func(r rune) rune {
 		if 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {

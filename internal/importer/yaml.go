@@ -26,7 +26,13 @@ func Stream(resources []api.Resource) []byte {
 func appendYAML(text []byte, r api.Resource) []byte {
 	e := emitter{text}
 	e.write("apiVersion: ", api.APIVersion, "\nkind: ", string(r.ResourceKind()),
-		"\nmetadata:\n  name: ", scalar(r.GetName()), "\n  namespace: ", scalar(r.GetNamespace()), "\nspec:")
+		"\nmetadata:\n  name: ", scalar(r.GetName()))
+	if r.GetNamespace() != "" {
+		e.write("\n  namespace: ", scalar(r.GetNamespace()))
+	}
+	e.marks("labels", r.GetLabels())
+	e.marks("annotations", r.GetAnnotations())
+	e.write("\nspec:")
 	e.value(reflect.ValueOf(r).Elem().FieldByName("Spec"), indentStep)
 	return append(e.text, '\n')
 }
@@ -36,6 +42,14 @@ type emitter struct{ text []byte }
 func (e *emitter) write(parts ...string) {
 	for _, part := range parts {
 		e.text = append(e.text, part...)
+	}
+}
+
+// marks writes labels or annotations, if there are any.
+func (e *emitter) marks(key string, marks map[string]string) {
+	if len(marks) > 0 {
+		e.write("\n  ", key, ":")
+		e.value(reflect.ValueOf(marks), 2*indentStep)
 	}
 }
 

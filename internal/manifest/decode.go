@@ -23,6 +23,8 @@ type decoder struct {
 	missing  diag.Problems // held back, since a later key may turn out to be the field misplaced
 	// Fields with an error, of which nothing more is said, and (false) their parents.
 	failed map[string]bool
+	// foreign is set for another tool's object, where an unknown field is only a warning.
+	foreign bool
 }
 
 // step leads to a field of a struct, an entry of a map or an item of a list.
@@ -140,6 +142,9 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value) {
 		d.mapping(n, v)
 	case kind == reflect.Slice && n.Kind == yaml.SequenceNode:
 		d.list(n, v)
+	case v.Type() == reflect.TypeFor[ConfigValues]() && n.Kind == yaml.ScalarNode:
+		v.Set(reflect.ValueOf(ConfigValues{""}))
+		d.value(n, v.Index(0))
 	case n.Kind != yaml.ScalarNode || isNull(n) || !d.scalar(n, v):
 		d.failf("expected %s, found %s%s", expectation(v.Type()), describe(n), typeAdvice(n, v.Type()))
 	}
@@ -241,6 +246,9 @@ func expectation(t reflect.Type) string {
 	case reflect.Map:
 		return "a map"
 	case reflect.Slice:
+		if t == reflect.TypeFor[ConfigValues]() {
+			return "a value or a list"
+		}
 		return "a list"
 	case reflect.Bool:
 		return "true or false"
@@ -257,7 +265,7 @@ func typeAdvice(n *yaml.Node, t reflect.Type) string {
 	switch {
 	case isNull(n):
 		return "; give it a value, or remove it"
-	case t.Kind() == reflect.Slice:
+	case t.Kind() == reflect.Slice && t != reflect.TypeFor[ConfigValues]():
 		return `; start each item with "- "`
 	case t.Kind() == reflect.String && n.Kind == yaml.SequenceNode:
 		return "; write one value, with commas if it has several parts"

@@ -33,10 +33,12 @@ type documentLoader struct {
 	document Source
 	root     *yaml.Node
 	items    cursor // at the latest item of a list
+	// visit, where set, gets each object in place of its being loaded.
+	visit func(Foreign)
 }
 
-func loadDocument(document Source) result {
-	l := documentLoader{document: document}
+func loadDocument(document Source, visit func(Foreign)) result {
+	l := documentLoader{document: document, visit: visit}
 	if l.parse() {
 		l.items = newCursor(l.document.text)
 		l.load(l.root, header{})
@@ -96,7 +98,7 @@ func (l *documentLoader) load(n *yaml.Node, inherited header) {
 		l.fail(n.Line, "", "this is not a manifest: expected a map with apiVersion and kind, found "+describe(n))
 	case !l.runsTogether(n):
 		h := header{cmp.Or(childText(n, "apiVersion"), inherited.apiVersion), cmp.Or(childText(n, "kind"), inherited.kind)}
-		if items, ok := h.list(); ok {
+		if items, ok := h.list(); ok || l.visit != nil && isTypedList(n, h) {
 			l.list(n, items)
 		} else {
 			l.object(n, h)
@@ -135,6 +137,10 @@ func (l *documentLoader) object(n *yaml.Node, h header) {
 	// Kustomize lets its own file go without apiVersion and kind.
 	if name := filepath.Base(l.document.File); h.kind == "" && strings.HasPrefix(strings.ToLower(name), "kustomization.") {
 		l.report(n.Line, diag.Problem{Severity: diag.Note, Message: "skipped a Kustomization, which sluice does not manage"})
+		return
+	}
+	if l.visit != nil {
+		l.foreign(n, h)
 		return
 	}
 	t, problems := h.classify()

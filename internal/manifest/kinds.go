@@ -30,7 +30,10 @@ var otherProjects = []string{
 	"jikkou.io", "crossplane.io", "upbound.io", "k8s.aws", "cloud.google.com",
 }
 
-const listKind = "List"
+const (
+	listKind = "List"
+	noHeader = "this is not a manifest: it has no apiVersion and no kind; add them, or move the file"
+)
 
 // header is what an object says it is.
 type header struct{ apiVersion, kind string }
@@ -67,7 +70,7 @@ func (h header) classify() (reflect.Type, diag.Problems) {
 	fail := func(field, message string) { problems = append(problems, diag.Problem{Field: field, Message: message}) }
 	switch {
 	case h == header{}:
-		fail("", "this is not a manifest: it has no apiVersion and no kind; add them, or move the file")
+		fail("", noHeader)
 		return nil, problems
 	case h.apiVersion == "":
 		fail("apiVersion", "is required; write "+api.APIVersion)

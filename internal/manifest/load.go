@@ -14,16 +14,9 @@ import (
 // sorted. The Set is never nil, and holds the objects that have no error. It may be empty
 // without any problem.
 func Load(in Input) (*Set, diag.Problems) {
-	files, problems := findFiles(in)
-
-	sources := make([][]Source, len(files))
-	faults := make([]diag.Problems, len(files))
-	inParallel(len(files), func(i int) { sources[i], faults[i] = files[i].documents(in.Stdin) })
-	problems = append(problems, slices.Concat(faults...)...)
-
-	documents := slices.Concat(sources...)
+	files, documents, problems := readDocuments(in)
 	results := make([]result, len(documents))
-	inParallel(len(documents), func(i int) { results[i] = loadDocument(documents[i]) })
+	inParallel(len(documents), func(i int) { results[i] = loadDocument(documents[i], nil) })
 
 	set := &Set{Resources: make([]Document[api.Resource], 0, len(documents))}
 	for _, r := range results {
@@ -36,6 +29,15 @@ func Load(in Input) (*Set, diag.Problems) {
 	problems = withoutSchemaFiles(problems, files, documents, results)
 	problems.Sort()
 	return set, problems
+}
+
+// readDocuments reads the files that in names, and cuts them into documents.
+func readDocuments(in Input) ([]file, []Source, diag.Problems) {
+	files, problems := findFiles(in)
+	sources := make([][]Source, len(files))
+	faults := make([]diag.Problems, len(files))
+	inParallel(len(files), func(i int) { sources[i], faults[i] = files[i].documents(in.Stdin) })
+	return files, slices.Concat(sources...), append(problems, slices.Concat(faults...)...)
 }
 
 // withoutSchemaFiles drops the problems of files that were tried as manifests, and turn out to be schemas.

@@ -32,6 +32,14 @@ func (d *decoder) unknown(key *yaml.Node, s schema) {
 		return
 	}
 	meant, near := suggest.Nearest(name, s.names())
+	if d.foreign {
+		message := "left out: unknown field"
+		if near {
+			message += "; " + suggest.Hint(name, s.names())
+		}
+		d.warn(message)
+		return
+	}
 	if name == "replicas" && slices.Contains(s.names(), api.FieldReplicationFactor) {
 		d.failf("unknown field; did you mean %q?", api.FieldReplicationFactor) // as other tools call it
 		return

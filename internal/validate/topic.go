@@ -20,11 +20,14 @@ var vendorPrefixes = []string{"confluent.", "redpanda.", "warpstream.", "automq.
 
 var kafkasOwnTopics = []string{"__consumer_offsets", "__transaction_state", "__share_group_state", "__cluster_metadata"}
 
+// KafkasOwn reports whether the brokers make a topic for themselves.
+func KafkasOwn(topic string) bool { return slices.Contains(kafkasOwnTopics, topic) }
+
 func (c *checker) topic(t *api.KafkaTopic) {
 	spec := &t.Spec
 	if fault := topicNameFault(t.TopicName()); fault != "" {
 		c.badTopicName(t, fault)
-	} else if slices.Contains(kafkasOwnTopics, t.TopicName()) {
+	} else if KafkasOwn(t.TopicName()) {
 		c.forget(topicNameField(t))
 		c.warnf(topicNameField(t), "%s is Kafka's own topic, which the brokers make and depend on; leave it out, or use the mode ObserveOnly", t.TopicName())
 	}
