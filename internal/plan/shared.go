@@ -49,28 +49,15 @@ type scopeClaims[G comparable] struct {
 }
 
 func (s sharing[G, S]) plan(claims []state.Claim[G]) {
-	var order []S
-	byScope := make(map[S][]int32, len(claims)/2)
-	for i, c := range claims {
-		key := c.Want.Scope()
-		if byScope[key] == nil {
-			order = append(order, key)
-		}
-		byScope[key] = append(byScope[key], int32(i))
-	}
-	for _, key := range s.wider.scopes {
-		if _, claimed := byScope[key]; !claimed {
-			order, byScope[key] = append(order, key), nil
-		}
-	}
-
 	first := len(s.Steps)
 	in := scopeClaims[G]{declared: map[G][]*state.Owner{}}
-	for _, key := range order {
+	for key, members := range byScope(claims, s.wider.scopes) {
+		if s.settled(key, members) {
+			continue
+		}
 		clear(in.declared)
 		in.grants, in.covering = in.grants[:0], nil
-		for _, i := range byScope[key] {
-			c := claims[i]
+		for _, c := range members {
 			if in.declared[c.Want] == nil {
 				in.grants = append(in.grants, c.Want)
 			}
@@ -81,6 +68,24 @@ func (s sharing[G, S]) plan(claims []state.Claim[G]) {
 	}
 	// Shown as they run: additions first.
 	slices.SortStableFunc(s.Steps[first:], func(a, b *Step) int { return removalRank(a) - removalRank(b) })
+}
+
+// settled spots, without building anything, the usual scope: a few grants that are all wanted and there, and no others.
+func (s sharing[G, S]) settled(key S, members []*state.Claim[G]) bool {
+	const few = 8
+	live := s.readings[key]
+	if live.Presence != state.Present || len(live.Value) > few {
+		return false
+	}
+	var declared [few]bool
+	for _, c := range members {
+		i := slices.Index(live.Value, c.Want)
+		if i < 0 || c.Owner.Standing == state.Deleting {
+			return false
+		}
+		declared[i] = true
+	}
+	return !slices.Contains(declared[:len(live.Value)], false)
 }
 
 func removalRank(s *Step) int {
