@@ -184,6 +184,24 @@ func TestPatienceGrowsWithThePartitionsMade(t *testing.T) {
 	})
 }
 
+func TestPatienceGrowsWithTheConfigsChanged(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, claims := newMemory(), &state.Claims{}
+		m.faults = map[string]fault{}
+		for i := range 200 {
+			name := fmt.Sprint("t", i)
+			m.put(state.TopicSpec{Name: name, Partitions: 1})
+			declare(claims, state.Active, state.TopicSpec{Name: name, Partitions: 1, Config: map[string]string{"retention.ms": "5"}})
+			m.faults["alter "+name] = fault{lag: patience + 8*time.Second}
+		}
+		start := time.Now()
+		wantProblems(t, apply(t.Context(), m, claims))
+		if took := time.Since(start); took <= patience {
+			t.Errorf("the writes showed after %s, which tries no patience", took)
+		}
+	})
+}
+
 func TestInterruptionEndsAWait(t *testing.T) {
 	for want, f := range map[string]fault{
 		"accepted, but the run was interrupted":           {dropped: true},

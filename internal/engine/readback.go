@@ -59,23 +59,25 @@ func (r *run) readBack(ctx context.Context, pending []sent) {
 	}
 }
 
-// patience grows with the partitions that the run has made: a broker shows
-// nothing new until it has opened their logs, however healthy it is.
+// patience grows with the partitions that the run has made and the configs that it has changed:
+// a broker shows nothing new until it has opened or set up those logs, however healthy it is.
 func (r *run) patience() time.Duration {
 	const perHundred = 5 * time.Second
-	var partitions int64
+	var logs int64
 	for _, result := range r.results {
 		if result.Outcome != plan.Run && result.Outcome != plan.Succeeded {
 			continue
 		}
 		switch c := result.Change.(type) {
 		case plan.CreateTopic:
-			partitions += int64(c.Topic.Partitions)
+			logs += int64(c.Topic.Partitions)
 		case plan.IncreasePartitions:
-			partitions += int64(c.To - c.From)
+			logs += int64(c.To - c.From)
+		case plan.UpdateTopicConfig:
+			logs++
 		}
 	}
-	return r.Patience + time.Duration(partitions/100)*perHundred
+	return r.Patience + time.Duration(logs/100)*perHundred
 }
 
 func unconfirmed(ctx context.Context, written, seen error, patience time.Duration) string {
