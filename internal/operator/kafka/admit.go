@@ -18,12 +18,11 @@ import (
 // admit compiles what is dirty, settles who may act, and returns the living entries, oldest first.
 // Whoever that affects becomes dirty too.
 func (c *cluster) admit(ctx context.Context) []*entry {
-	var living, dirty []*entry
-	for _, e := range c.entries {
-		if e.retired {
-			continue
-		}
-		if living = append(living, e); e.dirty {
+	c.ranked = slices.DeleteFunc(c.ranked, func(e *entry) bool { return e.retired })
+	living := c.ranked
+	var dirty []*entry
+	for _, e := range living {
+		if e.dirty {
 			dirty = append(dirty, e)
 			c.touch(e) // what it claimed until now
 		}

@@ -20,6 +20,8 @@ type cluster struct {
 
 	object  *api.KafkaCluster // nil if there is none
 	entries map[types.UID]*entry
+	// ranked holds the entries by seniority as of the last pass, which makes sorting them again cheap.
+	ranked  []*entry
 	sources *sources
 	twins   twins
 
@@ -84,7 +86,7 @@ func (c *cluster) takeResources(view resources.View, fromCache bool) (changed bo
 		switch {
 		case e == nil:
 			e = &entry{dirty: true}
-			c.entries[r.GetUID()] = e
+			c.entries[r.GetUID()], c.ranked = e, append(c.ranked, e)
 			e.setObject(r.DeepCopyObject().(api.Resource))
 			countResource(r, 1)
 			changed = true

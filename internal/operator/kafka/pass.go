@@ -2,13 +2,11 @@ package kafka
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/compile"
 	"github.com/sluice-gitops/sluice/internal/impact"
 	"github.com/sluice-gitops/sluice/internal/plan"
@@ -77,26 +75,6 @@ type batch struct {
 	outcomes map[*entry]*outcome
 	snapshot *state.Snapshot
 	plan     *plan.Plan
-}
-
-// outcome is what a pass learned of one resource.
-type outcome struct {
-	results  []plan.Result
-	unknowns []plan.Unknown
-	warnings []string
-	// applied describes what was changed for the resource.
-	applied []string
-	// held says why the resource, though valid, could not be served in this pass.
-	held *finding
-	// docket is nil unless Recommendations are in use.
-	docket *docket
-	// release says what would let the changes of a type through a gate.
-	release func(typ string, gate state.Gate) string
-	// password is the one that this pass may write.
-	password *password
-	// summary is the finding behind the Ready condition.
-	summary finding
-	notices []notice
 }
 
 // gather picks the resources to serve, and readies them.
@@ -190,97 +168,6 @@ func (b *batch) confirm(ctx context.Context) (replanned bool) {
 		return true
 	}
 	return false
-}
-
-// distribute hands each resource its share of the plan.
-func (b *batch) distribute(results plan.Results) {
-	byOwner := make(map[*state.Owner]*outcome, len(b.entries))
-	byName := make(map[string]*outcome, len(b.plan.Warnings))
-	for _, e := range b.entries {
-		if byOwner[e.owner] = b.outcomes[e]; len(b.plan.Warnings) > 0 {
-			byName[e.owner.String()] = b.outcomes[e]
-		}
-	}
-	for _, result := range results {
-		for _, owner := range result.Owners {
-			byOwner[owner].results = append(byOwner[owner].results, result)
-		}
-		if result.Verdict == plan.Run && result.Counted() && result.Outcome != plan.Skipped {
-			b.removals = append(b.removals, time.Now()) // even one that failed may have been made
-		}
-		if result.Outcome == plan.Succeeded {
-			b.log.Info("applied", "resource", result.Owner().String(), "change", describe(result.Change))
-		}
-	}
-	for _, u := range b.plan.Unknowns {
-		byOwner[u.Owner].unknowns = append(byOwner[u.Owner].unknowns, u)
-		if p := b.link.probeOf(u.Family); p != nil && !errors.Is(u.Err, errPending) {
-			p.doubt()
-		}
-	}
-	for _, w := range b.plan.Warnings {
-		if o := byName[w.Resource]; o != nil {
-			o.warnings = append(o.warnings, w.Message)
-		}
-	}
-	for _, e := range b.entries {
-		o := b.outcomes[e]
-		// A report-only resource also sees the shared objects that others have applied.
-		if o.followWrites(e); e.owner.Mode == api.Enforce {
-			o.applied = append(o.applied, o.described(plan.Succeeded)...)
-		}
-	}
-}
-
-func (l *link) probeOf(family plan.Family) *probe {
-	switch family {
-	case plan.Subjects:
-		return l.registry
-	case plan.Bindings:
-		return l.mds
-	default:
-		return l.kafka
-	}
-}
-
-// observeWritten brings the snapshot up to date with what was applied, for the statuses.
-func (b *batch) observeWritten(ctx context.Context) {
-	q := state.NewQuery()
-	q.ReadBack = true
-	for _, e := range b.entries {
-		for _, result := range b.outcomes[e].results {
-			if result.Outcome == plan.Succeeded {
-				result.Change.Ask(q)
-			}
-			b.outcomes[e].record(e, result)
-		}
-		for _, claim := range e.claims.Topics {
-			if _, changed := q.Topics[claim.Want.Name]; changed {
-				q.Topic(claim.Want) // all its declared keys
-			}
-		}
-		for _, claim := range e.claims.Subjects {
-			if _, changed := q.Subjects[claim.Want.Name]; changed {
-				q.Subject(claim.Want)
-			}
-		}
-	}
-	if !q.Empty() {
-		b.snapshot.Update(b.link.Observer.Observe(ctx, q))
-	}
-}
-
-// record remembers a write that no later read could reveal.
-func (o *outcome) record(e *entry, result plan.Result) {
-	if result.Outcome != plan.Succeeded {
-		return
-	}
-	switch result.Change.(type) {
-	case plan.CreateTopic:
-		e.createdTopic = true
-	case plan.SetCredential:
-		e.appliedPassword = &o.password.version
-	}
 }
 
 // apiConcurrency is how many requests one pass has open to the API server.

@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
-	"github.com/sluice-gitops/sluice/internal/compile"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
@@ -91,7 +90,8 @@ func (b *batch) settle(ctx context.Context, e *entry, o *outcome, refresh bool) 
 	}
 
 	e.dirty = false
-	e.removalsWait = compile.Rules(b.spec()).MaxRemovals != nil &&
+	spec := b.spec()
+	e.removalsWait = spec.Guards().MaxRemovals != nil &&
 		slices.ContainsFunc(o.results, func(r plan.Result) bool { return r.Outcome == plan.Blocked && r.Counted() })
 	e.waiting = slices.ContainsFunc(o.findings(e.owner), func(f finding) bool { return f.awaited })
 	if err = client.IgnoreNotFound(err); err != nil && !apierrors.IsConflict(err) {
