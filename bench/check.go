@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -80,6 +81,31 @@ func checkACLs(ctx context.Context, admin *kadm.Client, e estate.Estate) error {
 	}
 	if len(missing) > 0 {
 		return fmt.Errorf("the broker lacks %d ACLs", len(missing))
+	}
+	return nil
+}
+
+// catchUp waits until the broker has acted on every write so far. It shows a write first, and then works on
+// the logs before it shows the next. The first of two markers may be shown together with earlier writes.
+func catchUp(ctx context.Context, kafka *harness.Kafka) error {
+	admin := kadm.NewClient(kafka.Client())
+	marker := []kadm.ClientQuotaEntityComponent{{Type: "client-id", Name: new("marker")}}
+	for _, wanted := range []int{1, 0} {
+		op := kadm.AlterClientQuotaOp{Key: "producer_byte_rate", Value: 1, Remove: wanted == 0}
+		results, err := admin.AlterClientQuotas(ctx, []kadm.AlterClientQuotaEntry{{Entity: marker, Ops: []kadm.AlterClientQuotaOp{op}}})
+		if err != nil {
+			return err
+		}
+		if err := results[0].Err; err != nil {
+			return err
+		}
+		for shown := -1; shown != wanted; time.Sleep(10 * time.Millisecond) {
+			quotas, err := admin.DescribeClientQuotas(ctx, false, nil)
+			if err != nil {
+				return err
+			}
+			shown = len(quotas)
+		}
 	}
 	return nil
 }

@@ -90,6 +90,7 @@ func (b *bench) race(ctx context.Context, r race) ([]row, error) {
 func (b *bench) runSteps(ctx context.Context, s site, side side, e *estate.Estate) error {
 	for _, st := range topicSteps {
 		var times []time.Duration
+		var busy time.Duration
 		for run := -st.warmUps; run < st.runs; run++ {
 			if st.revises {
 				e.Revision++
@@ -103,15 +104,22 @@ func (b *bench) runSteps(ctx context.Context, s site, side side, e *estate.Estat
 			if err != nil {
 				return err
 			}
+			ended := time.Now()
 			if err := checkEstate(ctx, s.kafka, *e); err != nil {
 				return fmt.Errorf("after %q: %w", st.title, err)
 			}
+			// Or the next run would pay for this one.
+			if err := catchUp(ctx, s.kafka); err != nil {
+				return err
+			}
+			busy = time.Since(ended)
 			if run >= 0 {
 				side.samples[st] = append(side.samples[st], result)
 				times = append(times, result.elapsed.Round(time.Millisecond))
 			}
 		}
-		log.Printf("%s: %s: %v; the last run sent %v", side.name, st.title, times, s.proxy.Counts())
+		log.Printf("%s: %s: %v; the last run sent %v, and was checked and caught up with %v later",
+			side.name, st.title, times, s.proxy.Counts(), busy.Round(time.Millisecond))
 	}
 	return nil
 }
