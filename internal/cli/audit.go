@@ -38,10 +38,12 @@ Exits 1 on findings, and 2 if something could not be read.`,
 }
 
 func (a *app) audit(ctx context.Context, req request, options audit.Options) error {
+	defer a.begin("audit")()
 	s, err := a.open(ctx, req)
 	if err != nil {
 		return err
 	}
+	a.doing("reading the cluster")
 	live := audit.Read(ctx, s.Kafka, s.claims, options)
 	if ctx.Err() != nil {
 		err = errInterrupted

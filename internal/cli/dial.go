@@ -70,6 +70,7 @@ func (a *app) chooseCluster(f connectFlags) (target, error) {
 
 // reach connects read-only to a chosen cluster, and signs in.
 func (a *app) reach(ctx context.Context, t target, f connectFlags) (*connection, error) {
+	a.connecting(t.name, f)
 	if f.sandbox {
 		return a.dialSandbox(ctx, t.spec, request{connect: f})
 	}
@@ -78,6 +79,12 @@ func (a *app) reach(ctx context.Context, t target, f connectFlags) (*connection,
 		return nil, inOwnTerms(t.doc, err)
 	}
 	return &connection{Services: services, spec: t.spec}, nil
+}
+
+// connecting notes which cluster the rest of the output is about.
+func (a *app) connecting(cluster string, f connectFlags) {
+	a.print.Subject.Cluster, a.print.Subject.Sandbox = cluster, f.sandbox
+	a.doing("connecting")
 }
 
 // dialing is a connection in the making.

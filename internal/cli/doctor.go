@@ -41,11 +41,13 @@ Exits 2 if a check fails.`,
 }
 
 func (a *app) doctor(ctx context.Context, req request) (err error) {
+	defer a.begin("doctor")()
 	patient, c := a.admit(ctx, req)
 	if c != nil {
 		patient.Services = c.Services
 		defer func() { err = errors.Join(err, c.close()) }()
 	}
+	a.doing("running checks")
 	result := doctor.Examine(ctx, patient)
 	if ctx.Err() != nil {
 		return errInterrupted
@@ -75,7 +77,8 @@ func (a *app) admit(ctx context.Context, req request) (doctor.Patient, *connecti
 		}
 		p.Cluster = t.name
 	}
-	if _, invalid := errors.AsType[diag.Problems](err); invalid || errors.Is(err, errStdinTwice) {
+	if problems, invalid := errors.AsType[diag.Problems](err); invalid || errors.Is(err, errStdinTwice) {
+		a.print.Annotate(problems)
 		p.ConfigErr = err
 		return p, nil
 	}

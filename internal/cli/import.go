@@ -63,15 +63,18 @@ Without --output-dir they go to stdout, and the summary to stderr.`,
 }
 
 func (a *app) importCluster(ctx context.Context, req importRequest) error {
+	defer a.begin("import")()
 	c, name, err := a.openCluster(ctx, req.connect)
 	if err != nil {
 		return err
 	}
 	req.ClusterName, req.Cluster = name, c.spec
+	a.doing("reading the cluster")
 	live, err := importer.Read(ctx, c.Services, req.Options)
 	if err := errors.Join(err, c.close()); err != nil {
 		return err
 	}
+	a.doing("writing manifests")
 	result := importer.Build(live, req.Options)
 	a.print.Notices(result.Notices)
 
@@ -82,6 +85,9 @@ func (a *app) importCluster(ctx context.Context, req importRequest) error {
 		}
 		return a.print.Document(result.Summary(name, req.dir, written))
 	}
+	if a.print.Format == report.Markdown {
+		return a.print.Document(importPreview{result.Summary(name, "", nil), result.Resources})
+	}
 	if err := a.printManifests(result.Resources); err != nil {
 		return err
 	}
@@ -91,10 +97,17 @@ func (a *app) importCluster(ctx context.Context, req importRequest) error {
 
 // printManifests writes YAML, or for -o json one List. Both load with -f.
 func (a *app) printManifests(resources []api.Resource) error {
+	list := manifestList{APIVersion: "v1", Kind: "List", Items: append([]api.Resource{}, resources...)}
 	if a.print.Format == report.JSON {
-		return a.print.Document(manifestList{APIVersion: "v1", Kind: "List", Items: append([]api.Resource{}, resources...)})
+		return a.print.Document(list)
 	}
-	if _, err := a.print.Out.Write(importer.Stream(resources)); err != nil {
+	stream := importer.Stream(resources)
+	if report.HoldsCommand(string(stream)) {
+		// A List has the same values, in quotes that keep a CI runner from acting on them.
+		quoting := report.Printer{Out: a.print.Out, Format: report.YAML}
+		return quoting.Document(list)
+	}
+	if _, err := a.print.Out.Write(stream); err != nil {
 		return fmt.Errorf("cannot write the output: %w", err)
 	}
 	return nil
@@ -107,3 +120,13 @@ type manifestList struct {
 }
 
 func (l manifestList) Human() string { return string(importer.Stream(l.Items)) }
+
+// importPreview is an import for people to read, not to load.
+type importPreview struct {
+	summary   importer.Summary
+	resources []api.Resource
+}
+
+func (p importPreview) Human() string {
+	return string(importer.Stream(p.resources)) + "\n" + p.summary.Human()
+}

@@ -56,7 +56,9 @@ func (l *loading) finish() error {
 }
 
 func (l *loading) load(paths []string, recursive bool) *manifest.Set {
+	l.loadingFrom(paths)
 	set, problems := manifest.Load(manifest.Input{Paths: paths, Recursive: recursive, Stdin: l.stdin})
+	l.doing("checking manifests")
 	l.problems = append(l.problems, problems...)
 	noteInputs(l, set.Clusters...)
 	noteInputs(l, set.Resources...)

@@ -84,6 +84,7 @@ func (a *app) planCommand(req *request, kind func() report.Kind, cmd *cobra.Comm
 var errInterrupted = errors.New("interrupted; nothing was changed")
 
 func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err error) {
+	defer a.begin(kind.Command())()
 	req.writes = kind == report.Apply
 	reviewed, err := req.reviewed.read()
 	if err != nil {
@@ -104,6 +105,7 @@ func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err erro
 	if required && reviewed == nil {
 		withdrawConsent(s.claims)
 	}
+	a.doing("reading the cluster")
 	p, covers := s.plan(ctx, req.noImpact)
 	if ctx.Err() != nil {
 		return errInterrupted
@@ -132,13 +134,14 @@ func (a *app) plan(ctx context.Context, req request, kind report.Kind) (err erro
 		a.print.Forewarn(p)
 		a.print.Notices(engine.UnreadablePasswords(p))
 		s.Engine.Progress = func(line string) { fmt.Fprintln(a.print.Err, report.Text(line)) }
+		s.Engine.Watch = func(at engine.Stage) { a.print.Progress.Set(string(at.Activity), at.Done, at.Total) }
 		run.Results = s.Engine.Apply(ctx, p)
 	} else {
 		run.Results = p.Forecast()
 	}
 	a.exit = exitCodeOf(run)
 	if met := req.failOn.met(run); a.exit == exitOK && len(met) > 0 {
-		a.exit, run.Problems = exitDrift, append(run.Problems, met...)
+		a.exit, run.Problems, run.Findings = exitDrift, append(run.Problems, met...), met
 		defer a.print.Notices(met) // below the plan, where a log ends
 	}
 	return a.print.Run(run)

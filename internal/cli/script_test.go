@@ -22,7 +22,17 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"sluice": func() { os.Exit(cli.Main()) }})
+	testscript.Main(plainEnvironment{m}, map[string]func(){"sluice": func() { os.Exit(cli.Main()) }})
+}
+
+// plainEnvironment keeps a CI system and a busy machine from adding to stderr. Scripts may set their own.
+type plainEnvironment struct{ *testing.M }
+
+func (m plainEnvironment) Run() int {
+	if err := errors.Join(os.Unsetenv("GITHUB_ACTIONS"), os.Setenv("SLUICE_NO_PROGRESS", "1")); err != nil {
+		panic(err)
+	}
+	return m.M.Run()
 }
 
 // TestScripts runs the transcripts. UPDATE_SCRIPTS=1 rewrites the files that they compare with.
@@ -32,6 +42,7 @@ func TestScripts(t *testing.T) {
 		UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
+			env.Setenv("SLUICE_NO_PROGRESS", "1")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -97,6 +97,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	}
 	s.problems, s.policies, s.inputs = l.problems, l.policies, l.inputs
 
+	a.connecting(s.cluster, req.connect)
 	var err error
 	switch {
 	case req.connect.sandbox:

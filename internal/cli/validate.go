@@ -29,6 +29,7 @@ With -c, each clusterRef must name one of those clusters.`,
 }
 
 func (a *app) validate(input inputFlags, cluster clusterFlags) error {
+	defer a.begin("validate")()
 	if err := checkStdin(input, cluster); err != nil {
 		return err
 	}

@@ -45,10 +45,12 @@ Only principals named in ACLs are listed; super users are not.`,
 }
 
 func (a *app) whoCan(ctx context.Context, f connectFlags, question audit.Question) error {
+	defer a.begin("who-can")()
 	c, name, err := a.openCluster(ctx, f)
 	if err != nil {
 		return err
 	}
+	a.doing("reading ACLs")
 	acls, err := c.Kafka.ACLs(ctx)
 	switch {
 	case ctx.Err() != nil:

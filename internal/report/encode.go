@@ -28,8 +28,10 @@ func (p *Printer) encode(v any) error {
 	return w.flush()
 }
 
-// json also escapes what encoding/json lets through to a terminal: C1 controls and bidi overrides.
+// json also escapes what encoding/json lets through to a terminal: C1 controls and bidi overrides,
+// and what a CI runner would act on.
 func (w *writer) json(doc string) {
+	doc = strings.ReplaceAll(doc, oldCommand, `##\u005b`)
 	for {
 		i := strings.IndexFunc(doc, func(r rune) bool { return r != '\n' && hidden(r) })
 		if i < 0 {

@@ -173,14 +173,19 @@ func groupUnknowns(unknowns []plan.Unknown) [][]plan.Unknown {
 	return groups
 }
 
-func (w *writer) unknowns(group []plan.Unknown) {
+// unreadGroup says what a group of unknowns has in common.
+func unreadGroup(group []plan.Unknown) (diag.Severity, string) {
 	severity, noun := diag.Error, "object"
 	if !group[0].Fails() {
 		severity, noun = diag.Warning, "ObserveOnly object"
 	}
+	return severity, counted(len(group), noun) + " could not be read: " + group[0].Err.Error()
+}
+
+func (w *writer) unknowns(group []plan.Unknown) {
+	severity, sentence := unreadGroup(group)
 	w.endLine()
-	w.labelled(0, severityStyle(severity), severity.String(),
-		counted(len(group), noun)+" could not be read: "+group[0].Err.Error())
+	w.labelled(0, severityStyle(severity), severity.String(), sentence)
 	for _, u := range group[:min(len(group), namesShown)] {
 		w.pad(gap)
 		w.text(plain, string(u.Owner.Kind), " ", u.Owner.Namespace, "/", u.Owner.Name, ": ", u.Target)

@@ -11,27 +11,39 @@ import (
 
 // Notices writes warnings and notes as text on Err, in every format. It leaves errors to Failure.
 func (p *Printer) Notices(problems diag.Problems) {
+	problems = notices(problems)
+	if p.Format == Markdown {
+		p.noticed = append(p.noticed, problems...)
+	}
+	p.warn(problems)
+}
+
+func (p *Printer) warn(problems diag.Problems) {
 	w := p.err()
-	w.problems(notices(problems))
+	w.problems(problems)
 	_ = w.flush() // there is nowhere left to report it
+	p.Annotate(problems)
 }
 
 // Forewarn writes the warnings of the steps that are about to run, as text on Err.
 func (p *Printer) Forewarn(pl *plan.Plan) {
 	var problems diag.Problems
 	for _, step := range pl.Steps {
-		if step.Verdict != plan.Run {
-			continue
-		}
-		for _, warning := range step.Warnings {
-			what := string(step.Change.Action()) + " " + step.Change.Describe().Target
-			problems = append(problems, step.Owner().Problem(diag.Warning, "", what+": "+warning))
+		if step.Verdict == plan.Run {
+			problems = append(problems, stepWarnings(step)...)
 		}
 	}
-	p.Notices(problems)
+	p.warn(problems)
 }
 
-// Failure reports the error that ends a command: as text on Err and, in a machine format, as a
+func stepWarnings(step *plan.Step) diag.Problems {
+	return entries(step.Warnings, func(warning string) diag.Problem {
+		what := string(step.Change.Action()) + " " + step.Change.Describe().Target
+		return step.Owner().Problem(diag.Warning, "", what+": "+warning)
+	})
+}
+
+// Failure reports the error that ends a command: as text on Err and, in any other format, as a
 // document on Out. If err is or wraps diag.Problems, each is reported, warnings and notes too.
 func (p *Printer) Failure(err error) {
 	problems, others := split(err)
@@ -44,18 +56,24 @@ func (p *Printer) Failure(err error) {
 		errs = append(errs, diag.Problem{Message: other.Error()})
 	}
 	if len(problems) > 0 {
-		count := counted(len(errs), "error")
-		if n := len(problems.Of(diag.Warning)); n > 0 {
-			count += " and " + counted(n, "warning")
-		}
-		w.text(bold, "Found ", count, ".")
+		w.text(bold, found(len(errs), len(problems.Of(diag.Warning))))
 		w.endLine()
 	}
 	_ = w.flush() // the command fails either way
+	p.Annotate(problems)
 
 	if p.Format.machine() {
 		_ = p.encode(failure{Kind: "Error", Errors: problemEntries(errs), Warnings: noticeEntries(problems)})
+	} else if p.Format == Markdown {
+		_ = p.markdownFailure(errs, problems)
 	}
+}
+
+func found(errs, warnings int) string {
+	if warnings > 0 {
+		return "Found " + counted(errs, "error") + " and " + counted(warnings, "warning") + "."
+	}
+	return "Found " + counted(errs, "error") + "."
 }
 
 // split takes err apart into problems with the input, and other errors.

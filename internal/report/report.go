@@ -1,4 +1,4 @@
-// Package report writes plans, results and errors for people and for programs.
+// Package report writes plans, results and errors for people, pull requests and programs.
 //
 // A Printer puts results on Out and everything else on Err. It knows changes only
 // through plan.Change, so a new kind of change needs nothing here.
@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/progress"
 )
 
 // Format is an output format, and a flag value. The zero value reads as Human.
@@ -20,16 +21,18 @@ const (
 	Human Format = "human"
 	JSON  Format = "json"
 	YAML  Format = "yaml"
+	// Markdown is for a comment on a pull request.
+	Markdown Format = "markdown"
 )
 
 // Set takes a format's name.
 func (f *Format) Set(name string) error {
 	switch format := Format(name); format {
-	case Human, JSON, YAML:
+	case Human, JSON, YAML, Markdown:
 		*f = format
 		return nil
 	default:
-		return errors.New("write human, json or yaml")
+		return errors.New("write human, json, yaml or markdown")
 	}
 }
 
@@ -51,6 +54,14 @@ type Printer struct {
 	Format   Format
 	// Colour and ErrColour allow ANSI colours in the text on Out and on Err.
 	Colour, ErrColour bool
+	// Subject titles Markdown other than a Run's.
+	Subject Subject
+	// Progress is the meter on Err, or nil.
+	Progress *progress.Meter
+
+	noticed   diag.Problems // shown on Err, and still due in Markdown
+	commented int           // the bytes of Markdown so far
+	annotated map[diag.Problem]bool
 }
 
 // Kind says which command a Run comes from. It is the kind of the machine output.
@@ -72,16 +83,22 @@ type Run struct {
 	Plan    *plan.Plan
 	// Results are Plan.Forecast(), or those of an apply.
 	Results plan.Results
-	// Problems are the warnings and notes from loading. Only machine output
-	// has them: people get them from Notices.
-	Problems  diag.Problems
+	// Problems are the warnings and notes from loading. Human output
+	// leaves them to Notices.
+	Problems diag.Problems
+	// Findings are those of the Problems that say why --fail-on fails the run.
+	Findings  diag.Problems
 	Approvals Approvals
 }
 
 // Run writes a run's result on Out.
 func (p *Printer) Run(run Run) error {
+	defer p.annotateRun(run)
 	if p.Format.machine() {
 		return p.encode(runDocument(run))
+	}
+	if p.Format == Markdown {
+		return p.markdownRun(run)
 	}
 	w := p.out()
 	w.run(run)
@@ -90,7 +107,7 @@ func (p *Printer) Run(run Run) error {
 
 // Document is a small result. Its value must marshal to JSON.
 type Document interface {
-	// Human returns the result as lines of text.
+	// Human returns the result as lines of text, of which the last sums it up.
 	Human() string
 }
 
@@ -98,6 +115,9 @@ type Document interface {
 func (p *Printer) Document(v Document) error {
 	if p.Format.machine() {
 		return p.encode(v)
+	}
+	if p.Format == Markdown {
+		return p.markdownDocument(v.Human())
 	}
 	w := p.out()
 	w.lines(0, v.Human())

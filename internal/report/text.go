@@ -8,7 +8,9 @@ import (
 
 // Text makes users' and servers' text safe for a terminal. Whatever does not print, such as
 // line ends, ANSI escapes, bidi overrides and invalid bytes, is shown as \n, \x1b or \u202e.
+// So is the bracket of ##[, on which a CI runner would act.
 func Text(s string) string {
+	s = WithoutCommands(s)
 	if !strings.ContainsFunc(s, hidden) {
 		return s
 	}

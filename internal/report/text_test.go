@@ -122,7 +122,7 @@ func TestFormatFlag(t *testing.T) {
 	if err := flag.Set("yaml"); err != nil {
 		t.Fatal(err)
 	}
-	if err := flag.Set("xml"); err == nil || err.Error() != "write human, json or yaml" {
+	if err := flag.Set("xml"); err == nil || err.Error() != "write human, json, yaml or markdown" {
 		t.Errorf("got %v", err)
 	}
 	equal(t, "yaml", flag.String())

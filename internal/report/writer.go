@@ -38,10 +38,12 @@ const bufferSize = 32 << 10
 type writer struct {
 	buf    *bufio.Writer
 	colour bool
+	// begun is set once the line has more than spaces.
+	begun bool
 }
 
 func newWriter(w io.Writer, colour bool) *writer {
-	return &writer{bufio.NewWriterSize(w, bufferSize), colour}
+	return &writer{buf: bufio.NewWriterSize(w, bufferSize), colour: colour}
 }
 
 // raw leaves errors to flush, as the buffer keeps the first.
@@ -54,7 +56,10 @@ func (w *writer) flush() error {
 	return nil
 }
 
-func (w *writer) endLine() { w.raw("\n") }
+func (w *writer) endLine() {
+	w.raw("\n")
+	w.begun = false
+}
 
 func (w *writer) pad(n int) {
 	const spaces = "                                "
@@ -69,7 +74,11 @@ func (w *writer) text(s style, parts ...string) {
 		w.raw(string(s))
 	}
 	for _, part := range parts {
-		w.raw(Text(part))
+		if part = Text(part); !w.begun {
+			part = inert(part)
+			w.begun = strings.TrimLeft(part, " ") != ""
+		}
+		w.raw(part)
 	}
 	if styled {
 		w.raw(resetStyle)

@@ -108,7 +108,7 @@ func yamlString(s string) string {
 	if s == "" || !isLetter(rune(s[0])) || strings.ContainsFunc(s, needsQuotes) ||
 		strings.Contains(s, ": ") || strings.HasSuffix(s, ":") || strings.HasSuffix(s, " ") ||
 		len(s) <= len("false") && slices.Contains(yamlWords, strings.ToLower(s)) {
-		return strconv.Quote(s)
+		return WithoutCommands(strconv.Quote(s))
 	}
 	return s
 }
