@@ -39,11 +39,14 @@ func convert(from manifest.Foreign, o Options) *converted {
 	ofGroup, version, _ := strings.Cut(from.APIVersion, "/")
 	name := validate.Printable(from.Text("metadata", "name"))
 	what := strings.TrimSpace(validate.Printable(from.Kind) + " " + name)
+	meant, near := suggest.Nearest(from.Kind, []string{kindTopic, kindUser})
 	switch {
 	case ofGroup == group && from.Kind == kindKafka:
 		c.warnf("", "left out: %s, since sluice runs no brokers; write a KafkaCluster named %s that says how to reach them", what, name)
-	case ofGroup != group || from.Kind != kindTopic && from.Kind != kindUser:
+	case ofGroup != group || !near:
 		c.warnf("", "left out: %s of %s; only Strimzi's KafkaTopic and KafkaUser are converted", what, validate.Printable(from.APIVersion))
+	case from.Kind != meant:
+		c.errorf("kind", "unknown kind %.60q; did you mean %q?", from.Kind, meant)
 	case !slices.Contains(versions, version):
 		c.errorf("apiVersion", "unknown version %.60q; write %s", version, suggest.Either(versions))
 	case from.Text("metadata", "deletionTimestamp") != "":
