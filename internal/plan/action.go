@@ -8,7 +8,7 @@ const (
 	ActionCreateTopic             Action = "CreateTopic"
 	ActionUpdateTopicConfig       Action = "UpdateTopicConfig"
 	ActionIncreasePartitions      Action = "IncreasePartitions"
-	ActionDecreasePartitions      Action = "Rejected"
+	ActionDecreasePartitions      Action = "DecreasePartitions"
 	ActionUpdateReplicationFactor Action = "UpdateReplicationFactor"
 	ActionDeleteTopic             Action = "DeleteTopic"
 	ActionSetThrottle             Action = "SetThrottle"
@@ -37,6 +37,14 @@ const (
 	ActionRemoveRoleBinding Action = "RemoveRoleBinding"
 	ActionDeleteRoleBinding Action = "DeleteRoleBinding"
 )
+
+// MarshalText gives the name that programs and fingerprints know. To them a partition decrease goes by its outcome.
+func (a Action) MarshalText() ([]byte, error) {
+	if a == ActionDecreasePartitions {
+		return []byte(Rejected), nil
+	}
+	return []byte(a), nil
+}
 
 // Family is a kind of Kafka object.
 type Family int

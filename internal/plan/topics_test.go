@@ -58,7 +58,7 @@ func TestTopicDrift(t *testing.T) {
 		},
 		"a rejected change leaves the others": {
 			want: state.TopicSpec{Partitions: 1, Config: values{retention: "5"}}, live: orders(config(retention, override("4"))),
-			steps: []string{"a: Rejected Rejected orders partitions", "a: Planned UpdateTopicConfig orders retention.ms"},
+			steps: []string{"a: Rejected DecreasePartitions orders partitions", "a: Planned UpdateTopicConfig orders retention.ms"},
 		},
 		"a withheld value": {
 			want: state.TopicSpec{Config: values{"secret": "x"}}, live: orders(config("secret", state.ConfigEntry{Hidden: true})),
