@@ -15,6 +15,8 @@ import (
 type narrowing struct {
 	edit   edit
 	others *edits
+	// reversed swaps before and after, so that what is found as lost is gained.
+	reversed bool
 
 	standings map[string]*standing
 	losses    []loss

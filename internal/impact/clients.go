@@ -14,7 +14,11 @@ import (
 const recently = 24 * time.Hour
 
 func groupImpact(g *usage.Group, unread int64) ops.GroupImpact {
-	return ops.GroupImpact{Name: clip(g.Name, maxName), Type: g.Type, Members: int32(len(g.Hosts)), Unread: unread}
+	name := clip(g.Name, maxName)
+	if g.Hidden {
+		name = hiddenName
+	}
+	return ops.GroupImpact{Name: name, Type: g.Type, Members: int32(len(g.Hosts)), Unread: unread}
 }
 
 // groupNames reads like "billing (2 members, 40 unread) and audit (no members)".

@@ -12,6 +12,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/impact/usage"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/topicconfig"
 )
 
 // Kafka is what an Assessor asks of the brokers. None of it writes, joins a group or reads a record.
@@ -63,11 +64,17 @@ func (a *Assessor) Assess(ctx context.Context, p *plan.Plan, o Options) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, a.Timeout)
 	defer cancel()
-	seen := a.read(ctx, judges)
+	views := tenantViews{whole: a.read(ctx, judges)}
 	for i, step := range steps {
 		var f finding
-		judges[i].assess(seen, &f)
+		judges[i].assess(views.of(step), &f)
+		noteHidden(&f)
 		step.SetImpact(f.finish())
+		// A retention limit that brings no limit into force is on a topic that only compacts.
+		if d, ok := judges[i].(*discarding); ok && d.err == nil && d.limits == noLimits {
+			d.change.Dormant = d.change.Edit.Key != topicconfig.CleanupPolicy
+			step.Change = d.change
+		}
 	}
 }
 
@@ -105,10 +112,13 @@ func judgeOf(step *plan.Step, beside *surroundings) judge {
 		return remark{text: "it never runs, so it hurts nobody"}
 	}
 	if e, ok := editOf(step.Change); ok {
-		if !e.narrows() {
-			return remark{text: "it widens access, and takes no grant away"}
+		switch {
+		case e.narrows():
+			return &narrowing{edit: e, others: beside.editsWith(step, true)}
+		case !e.adds:
+			return unblocking{narrowing{edit: e, others: beside.editsWith(step, false), reversed: true}}
 		}
-		return &narrowing{edit: e, others: beside.editsWith(step)}
+		return remark{text: widens}
 	}
 	return remark{text: "it loses no data, and takes no access away"}
 }

@@ -212,3 +212,72 @@ func TestAPlanBuiltAgainKeepsImpactsAndTheirWarnings(t *testing.T) {
 		t.Errorf("got %+v and %+v", again.Steps[0], kept)
 	}
 }
+
+func TestRemovingADenyNamesWhoGains(t *testing.T) {
+	const deny, wide, grant = "Deny User:x Write a", "Deny User:x Write a-", "Allow User:x All a-"
+	const gains, nobody = "it widens access: User:x gains Write on topic a", "nobody gains a right"
+	type steps = []*plan.Step
+	for name, c := range map[string]struct {
+		acls  []string
+		steps steps // the first is judged
+		says  string
+	}{
+		"a grant takes effect":      {[]string{deny, grant}, steps{removal(plan.Run, deny)}, gains},
+		"no grant":                  {[]string{deny, "Allow User:y Write a"}, steps{removal(plan.Run, deny)}, nobody},
+		"another Deny stays":        {[]string{deny, wide, grant}, steps{removal(plan.Run, deny), removal(plan.PruneDisabled, wide)}, nobody},
+		"both wait":                 {[]string{deny, wide, grant}, steps{removal(plan.Blocked, deny), removal(plan.Blocked, wide)}, gains},
+		"the grant may not go":      {[]string{deny, grant}, steps{removal(plan.Blocked, deny), removal(plan.Blocked, grant)}, gains},
+		"the grant goes":            {[]string{deny, grant}, steps{removal(plan.Run, deny), removal(plan.Run, grant)}, nobody},
+		"a grant comes with it":     {[]string{deny}, steps{removal(plan.Run, deny), addition(plan.Run, grant)}, gains},
+		"a Deny of everyone":        {[]string{"Deny User:* Write a", grant}, steps{removal(plan.Run, "Deny User:* Write a")}, gains},
+		"a grant to everyone":       {[]string{deny, "Allow User:* Write *"}, steps{removal(plan.Run, deny)}, gains},
+		"a grant to one host":       {[]string{deny, grant + " 10.0.0.1"}, steps{removal(plan.Run, deny)}, gains + " from 10.0.0.1"},
+		"the last ACL on its topic": {[]string{deny}, steps{removal(plan.Run, deny)}, "no ACL is left on topic a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			live := &cluster{}
+			for _, text := range c.acls {
+				live.acls = append(live.acls, acl(text))
+			}
+			want(t, live.assess(t, impact.Options{}, c.steps...).Steps[0], false, c.says)
+		})
+	}
+}
+
+func TestATenantLearnsOnlyTheNamesOfItsOwnGroups(t *testing.T) {
+	const own = "Allow User:x Read a"
+	reader := func(name string, err error) *usage.Group {
+		return &usage.Group{Name: name, Type: usage.Classic, Hosts: []string{"h"}, Topics: []string{"a"}, Err: err}
+	}
+	live := &cluster{acls: []state.ACL{acl(own)}, groups: usage.Groups{All: []*usage.Group{
+		reader("a-app", nil), reader("bank-app", nil), reader("bank-audit", errors.New("no Describe on group bank-audit")),
+	}}}
+	tenant, admin := &state.Owner{Prefixes: []string{"a"}}, &state.Owner{}
+	for _, change := range []plan.Change{plan.DeleteTopic{Name: "a"}, removal(plan.Run, own).Change} {
+		shared, unconfined := step(plan.Blocked, change), step(plan.Blocked, change)
+		shared.Owners, unconfined.Owners = []*state.Owner{admin, tenant}, []*state.Owner{admin}
+		live.assess(t, impact.Options{}, shared, unconfined)
+		want(t, shared, true, "a-app (1 member")
+		want(t, shared, true, "[hidden] (1 member")
+		want(t, unconfined, true, "bank-app (1 member")
+		if text := fmt.Sprint(*shared.Impact, shared.Warnings); strings.Contains(text, "bank") || len(shared.Impact.Groups) != len(unconfined.Impact.Groups) {
+			t.Errorf("the tenant is shown %s", text)
+		}
+	}
+}
+
+func TestRiskAndImpactAgreeOnATopicThatOnlyCompacts(t *testing.T) {
+	change := plan.UpdateTopicConfig{Edit: state.ConfigEdit{Topic: "a", Key: "retention.ms", Value: "1000"}, From: &state.ConfigEntry{Value: "-1"}, GateDataLoss: true}
+	for policy, reason := range map[string]string{
+		"compact":        "records older than 1s will be deleted if cleanup.policy ever includes delete",
+		"compact,delete": "records older than 1s will be deleted",
+	} {
+		live := &cluster{settings: map[string]state.ConfigEntry{"cleanup.policy": {Value: policy}}}
+		again := &plan.Plan{Steps: []*plan.Step{step(plan.Run, change)}}
+		again.KeepImpacts(live.assess(t, impact.Options{}, step(plan.Blocked, change)))
+		got := again.Steps[0].Change
+		if got.Risk() != (plan.Risk{Level: plan.High, Reason: reason}) || got.Gate() != state.Destructive || plan.Fingerprint(got) != plan.Fingerprint(change) {
+			t.Errorf("%s: got %+v behind the gate %q", policy, got.Risk(), got.Gate())
+		}
+	}
+}

@@ -26,6 +26,9 @@ func (n *narrowing) standing(e *evidence, principal string) *standing {
 		n.standings[principal] = e.grants.standingOf(principal, n.edit, n.others, func(p state.Pattern) bool {
 			return p.Type == api.ResourceGroup || slices.ContainsFunc(n.edit.grants, func(g grant) bool { return g.Resource.Overlaps(p) })
 		})
+		if s := n.standings[principal]; n.reversed {
+			s.before, s.after = s.after, s.before
+		}
 	}
 	return n.standings[principal]
 }
@@ -133,12 +136,17 @@ func lossText(l ops.Loss) string {
 	if who == state.AnyPrincipal {
 		who = "everyone without a grant of their own"
 	}
-	text := who + " loses " + joined(l.Operations) + " on " + l.Resource
-	if l.Host != "" {
-		text += " from " + l.Host
-	}
+	text := who + " loses " + rightsText(l)
 	if l.Partly {
 		text += " (except where a narrower grant stays)"
+	}
+	return text
+}
+
+func rightsText(l ops.Loss) string {
+	text := joined(l.Operations) + " on " + l.Resource
+	if l.Host != "" {
+		text += " from " + l.Host
 	}
 	return text
 }

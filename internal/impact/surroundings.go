@@ -14,7 +14,7 @@ type surroundings struct {
 
 	planned  map[string]map[string]plan.UpdateTopicConfig
 	subjects map[string][]string
-	edits    map[readiness]*edits
+	edits    map[company]*edits
 }
 
 // configs returns the config changes by topic and key.
@@ -74,24 +74,31 @@ func readinessOf(step *plan.Step) readiness {
 	}
 }
 
+// company says which edits count beside a step.
+type company struct {
+	own       readiness
+	narrowing bool
+}
+
 // editsWith returns the changes of access that would be made with a step: those that run and, if it
-// does not, those as far from running as it is. Of those that wait only the narrowing ones count, since
-// any of them may be approved with it, and none has to be.
-func (s *surroundings) editsWith(step *plan.Step) *edits {
+// does not, those as far from running as it is. Of those that wait only the ones count that
+// narrow or widen as it does, since any of them may be approved with it, and none has to be.
+func (s *surroundings) editsWith(step *plan.Step, narrowing bool) *edits {
 	own := readinessOf(step)
-	if s.edits[own] != nil {
-		return s.edits[own]
+	key := company{own, narrowing}
+	if s.edits[key] != nil {
+		return s.edits[key]
 	}
 	all := &edits{added: map[string][]grant{}, removed: state.Set[grant]{}}
 	for _, other := range s.plan.Steps {
 		e, ok := editOf(other.Change)
-		if its := readinessOf(other); ok && (its == running || its <= own && e.narrows() || its == reported && own == reported) {
+		if its := readinessOf(other); ok && (its == running || its <= own && e.narrows() == narrowing || its == reported && own == reported) {
 			all.include(e)
 		}
 	}
 	if s.edits == nil {
-		s.edits = map[readiness]*edits{}
+		s.edits = map[company]*edits{}
 	}
-	s.edits[own] = all
+	s.edits[key] = all
 	return all
 }

@@ -64,7 +64,11 @@ func (r *Reader) readLeaders(ctx context.Context, names []string) (logReadings, 
 			log := &usage.Log{TopicRef: state.TopicRef{Name: *t.Topic, ID: t.TopicID}, Producers: state.Set[int64]{}}
 			slices.SortFunc(t.Partitions, func(a, b kmsg.MetadataResponseTopicPartition) int { return cmp.Compare(a.Partition, b.Partition) })
 			for _, p := range t.Partitions {
-				log.Partitions = append(log.Partitions, usage.Partition{Leader: p.Leader, Replicas: int32(len(p.Replicas))})
+				partition := usage.Partition{Leader: p.Leader, Replicas: int32(len(p.Replicas))}
+				if p.Leader < 0 {
+					partition.Down = p.Replicas
+				}
+				log.Partitions = append(log.Partitions, partition)
 			}
 			logs[*t.Topic] = state.Found(log)
 		}
@@ -152,8 +156,10 @@ func (s *survey) byLeader(wanted func(usage.LogQuery) bool) map[int32]partitions
 
 // put asks one leader. A partition that it leaves out fails its topic, so that no count is too low.
 func (s *survey) put(ctx context.Context, q question, leader int32, asked partitionsByTopic) {
-	var answers []answer
-	err := explain(kerr.LeaderNotAvailable, "a partition has no leader")
+	var (
+		answers []answer
+		err     error
+	)
 	if leader >= 0 {
 		answers, err = q.ask(ctx, s.atBroker(leader), asked)
 	}
@@ -174,8 +180,12 @@ func (s *survey) put(ctx context.Context, q question, leader int32, asked partit
 			switch {
 			case ok && a.err == nil:
 				a.note(log, &log.Partitions[partition])
-			case q.failure != nil:
-				*q.failure(log) = cmp.Or(*q.failure(log), err, a.err, errNoAnswer)
+			case q.failure == nil || *q.failure(log) != nil:
+			case leader < 0:
+				*q.failure(log) = explain(kerr.LeaderNotAvailable, "partition %d of topic %s is offline: bring back its brokers %v, and plan again",
+					partition, topic, log.Partitions[partition].Down)
+			default:
+				*q.failure(log) = cmp.Or(err, a.err, errNoAnswer)
 			}
 		}
 	}

@@ -65,6 +65,9 @@ func (p *Plan) KeepImpacts(earlier *Plan) {
 			continue
 		}
 		if old := assessed[Fingerprint(step.Change)]; old != nil {
+			if c, ok := old.Change.(UpdateTopicConfig); ok {
+				step.Change = c // it may have been found Dormant
+			}
 			step.SetImpact(old.Impact, slices.DeleteFunc(slices.Clone(old.Warnings), func(w string) bool { return !slices.Contains(old.Impact.Summary, w) }))
 		}
 	}

@@ -13,6 +13,8 @@ type UpdateTopicConfig struct {
 	ID           state.TopicID
 	From         *state.ConfigEntry // nil if the broker does not list the key
 	GateDataLoss bool
+	// Dormant is set on a retention limit once the topic's cleanup.policy is known to lack delete. It changes only the wording of the risk.
+	Dormant bool
 }
 
 func (UpdateTopicConfig) Action() Action { return ActionUpdateTopicConfig }
@@ -48,6 +50,9 @@ func (c UpdateTopicConfig) Risk() Risk {
 		return Risk{}
 	}
 	if reason, discards := topicconfig.Discards(key, c.From.Value, to); discards {
+		if c.Dormant {
+			reason += " if cleanup.policy ever includes delete"
+		}
 		return Risk{High, reason}
 	}
 	return Risk{}

@@ -37,6 +37,8 @@ type Log struct {
 type Partition struct {
 	Leader   int32
 	Replicas int32
+	// Down holds its brokers, while it has no leader.
+	Down []int32
 	// Start is its first offset, and End the next to be written.
 	Start, End int64
 	// Recent is the first offset at or after the cutoff; negative if there is none.
@@ -70,6 +72,8 @@ type Group struct {
 	Offsets map[state.TopicRef]map[int32]int64
 	// Rebalancing is set where members do not show their topics just now.
 	Rebalancing bool
+	// Hidden is set where the name must not be shown.
+	Hidden bool
 	// Err says why its members or offsets are not known.
 	Err error
 }

@@ -1,0 +1,63 @@
+package impact
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/impact/usage"
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// hiddenName stands for the name of a group that the reader of an impact may not learn.
+const hiddenName = "[hidden]"
+
+// tenantViews keeps from a tenant the names of the groups outside its prefixes. They count all the same.
+type tenantViews struct {
+	whole      *evidence
+	byPrefixes map[string]*evidence
+}
+
+// of returns the evidence for a step. All its owners get the same impact, so it shows only what each may see.
+func (v *tenantViews) of(step *plan.Step) *evidence {
+	var confined [][]string
+	for _, owner := range step.Owners {
+		if owner.Prefixes != nil {
+			confined = append(confined, owner.Prefixes)
+		}
+	}
+	if confined == nil {
+		return v.whole
+	}
+	key := fmt.Sprintf("%q", confined)
+	if v.byPrefixes[key] == nil {
+		view := *v.whole
+		view.groups.All = slices.Clone(view.groups.All)
+		for i, g := range view.groups.All {
+			if slices.ContainsFunc(step.Owners, func(o *state.Owner) bool { return !o.Reaches(g.Name) }) {
+				view.groups.All[i] = hide(*g)
+			}
+		}
+		if v.byPrefixes == nil {
+			v.byPrefixes = map[string]*evidence{}
+		}
+		v.byPrefixes[key] = &view
+	}
+	return v.byPrefixes[key]
+}
+
+func hide(g usage.Group) *usage.Group {
+	if g.Hidden = true; g.Err != nil {
+		g.Err = errors.New(strings.ReplaceAll(g.Err.Error(), "group "+g.Name, "group "+hiddenName))
+	}
+	return &g
+}
+
+func noteHidden(f *finding) {
+	if slices.ContainsFunc(f.Groups, func(g ops.GroupImpact) bool { return g.Name == hiddenName }) {
+		f.say("groups outside this namespace's prefixes are not named; sluice diff names them")
+	}
+}
