@@ -42,7 +42,9 @@ func Compare(claims *state.Claims, live *Live, o Options) ([]Finding, diag.Probl
 	for _, claim := range claims.Topics {
 		c.topics[claim.Want.Name] = claim
 	}
-	return slices.Concat([]Finding{}, c.undeclaredTopics(), c.overrides(), c.acls(), c.users(), c.quotas()), c.notes
+	c.notes = c.unmatched()
+	found := slices.Concat([]Finding{}, c.undeclaredTopics(), c.overrides(), c.acls(), c.users(), c.quotas())
+	return found, c.notes
 }
 
 type comparison struct {
@@ -51,6 +53,24 @@ type comparison struct {
 	live   *Live
 	topics map[string]state.Claim[state.TopicSpec]
 	notes  diag.Problems
+}
+
+// unmatched notes each Include that selects nothing. What could not be read may hold a match.
+func (c *comparison) unmatched() diag.Problems {
+	if len(c.Include) == 0 || len(c.live.Unknown) > 0 {
+		return nil
+	}
+	others := slices.Clone(c.live.ForeignQuotas)
+	for _, acl := range c.live.ACLs {
+		others = append(others, aclNames(acl)...)
+	}
+	for name := range c.live.Users {
+		others = append(others, name, "User:"+name)
+	}
+	for e := range c.live.Quotas {
+		others = append(others, quotaNames(e)...)
+	}
+	return c.filter().Unmatched(slices.Sorted(maps.Keys(c.live.Topics)), others)
 }
 
 func (c *comparison) undeclaredTopics() (found []Finding) {
@@ -142,7 +162,7 @@ func (c *comparison) quotas() (found []Finding) {
 		declared.Add(claim.Want.Entity)
 	}
 	for e := range c.live.Quotas {
-		if !declared.Has(e) && c.selects(e.User, strings.TrimPrefix(e.User, "User:"), e.ClientID, e.IP) {
+		if !declared.Has(e) && c.selects(quotaNames(e)...) {
 			found = append(found, Finding{Type: UndeclaredQuota, Target: e.String()})
 		}
 	}

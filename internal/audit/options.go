@@ -27,11 +27,17 @@ func (o Options) filter() importer.Filter {
 	return importer.Filter{Include: o.Include, Exclude: o.Exclude, IncludeInternal: o.IncludeInternal}
 }
 
-// selectsACL goes by the resource's name, and by the principal's with or without its type.
-func (o Options) selectsACL(acl state.ACL) bool {
+func (o Options) selectsACL(acl state.ACL) bool { return o.selects(aclNames(acl)...) }
+
+// aclNames returns the resource's name, and the principal's with and without its type.
+func aclNames(acl state.ACL) []string {
 	_, who, _ := strings.Cut(acl.Principal, ":")
 	if on := acl.Resource; on.Type != api.ResourceCluster && !on.Wildcard() {
-		return o.selects(acl.Principal, who, on.Name)
+		return []string{acl.Principal, who, on.Name}
 	}
-	return o.selects(acl.Principal, who)
+	return []string{acl.Principal, who}
+}
+
+func quotaNames(e state.Entity) []string {
+	return []string{e.User, strings.TrimPrefix(e.User, "User:"), e.ClientID, e.IP}
 }

@@ -20,7 +20,7 @@ import (
 // Build makes the resources that declare live. Equal input gives equal output, in whatever order it was read.
 func Build(live *Live, o Options) *Result {
 	b := &builder{Options: o, live: live, drafts: map[shelf][]draft{}}
-	b.Notices = slices.Clone(live.Notices)
+	b.Notices = slices.Concat(live.Notices, live.unmatched(o.Filter))
 
 	topics := b.topics()
 	b.schemas(topics)

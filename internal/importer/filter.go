@@ -2,12 +2,17 @@ package importer
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/suggest"
 )
 
 // Filter selects objects by name.
@@ -72,6 +77,43 @@ var (
 // SelectsTopic is Selects for a topic, which may also be left out as internal or as an application's.
 func (f Filter) SelectsTopic(name string) bool {
 	return f.Selects(name) && (f.IncludeInternal || !internalTopics.MatchString(name)) && (!f.SkipAppTopics || !appTopics.MatchString(name))
+}
+
+// Unmatched notes each Include that selects none of a cluster's topics and other names, since a slip would read as "nothing there".
+func (f Filter) Unmatched(topics, others []string) (notes diag.Problems) {
+	for _, glob := range f.Include {
+		alone := f
+		alone.Include = Globs{glob}
+		if slices.ContainsFunc(topics, alone.SelectsTopic) || slices.ContainsFunc(others, func(name string) bool { return name != "" && alone.Selects(name) }) {
+			continue
+		}
+		hint := ""
+		if alone.Include.matchAny(topics) || alone.Include.matchAny(others) {
+			hint = "; what it matches is excluded, or a topic that is internal or an application's"
+		} else if nearest, near := suggest.Nearest(glob, topics); near {
+			hint = fmt.Sprintf("; did you mean %q?", nearest)
+		}
+		notes = append(notes, notice(diag.Note, "--include %q selects nothing in the cluster%s", glob, hint))
+	}
+	return notes
+}
+
+// unmatched is Filter.Unmatched with the names that import goes by.
+func (live *Live) unmatched(f Filter) diag.Problems {
+	if len(f.Include) == 0 {
+		return nil
+	}
+	others := slices.Collect(maps.Keys(live.Users))
+	for _, acl := range live.ACLs {
+		others = append(others, grantNames(acl.Principal, acl.Resource.Name, acl.Resource.Type == api.ResourceTopic)...)
+	}
+	for _, b := range live.Bindings {
+		others = append(others, b.Resource.Name, nameOf(b.Principal))
+	}
+	for e := range live.Quotas {
+		others = append(others, nameOf(e.User), e.ClientID, e.IP)
+	}
+	return f.Unmatched(append(slices.Sorted(maps.Keys(live.Topics)), live.OtherTopics...), others)
 }
 
 // grantNames returns what an ACL or binding goes by. One on data, such as a topic, belongs to
