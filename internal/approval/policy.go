@@ -56,6 +56,16 @@ func Approve(policies []api.ApprovalPolicy, windows Windows, s Subject, now time
 	return Grant{}, first
 }
 
+// FirstValid returns the first policy, by name, that matches and is valid, whatever its window; nil if there is none.
+func FirstValid(policies []api.ApprovalPolicy, s Subject) *api.ApprovalPolicy {
+	for _, policy := range Matching(policies, s) {
+		if ValidatePolicy(policy).Err() == nil {
+			return policy
+		}
+	}
+	return nil
+}
+
 // Matching returns the policies that have a target for s, by name. It does not ask whether they are valid: see Approve.
 func Matching(policies []api.ApprovalPolicy, s Subject) []*api.ApprovalPolicy {
 	return filter(policies, s, s.selectedBy)

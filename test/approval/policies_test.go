@@ -97,14 +97,17 @@ func TestPolicyMatching(t *testing.T) {
 	f.await("rejected", api.PhaseSkipped, api.ReasonRejected)
 	f.awaitCondition(api.KindApprovalPolicy, "a-no-targets", api.ConditionValid, "True Valid: targets: there are none")
 
-	// A policy approves nothing until its window is there and sound, in whatever namespace.
+	// What a policy approves waits until its window is there and sound, in whatever namespace. Mending the policy is enough.
 	f.create(manifest(api.KindApprovalPolicy, "late",
-		"maintenanceWindowRef: {apiGroup: supervisor.appscode.com, name: far, namespace: "+other.namespace+"}\ntargets: [{group: kubedb.com, kind: PostgreSQL}]"))
+		"maintenanceWindowRef: {apiGroup: supervisor.appscode.com, name: fra, namespace: "+other.namespace+"}\ntargets: [{group: kubedb.com, kind: PostgreSQL}]"))
 	f.awaitCondition(api.KindApprovalPolicy, "late", api.ConditionValid, "False WindowUnusable")
-	f.awaitCondition(api.KindRecommendation, "late", api.ConditionApprovedByPolicy, "/far does not exist")
+	f.approvedBy("late", "late")
+	f.await("late", api.PhasePending, "/fra does not exist")
+	f.patch(api.KindApprovalPolicy, "late", "maintenanceWindowRef: {name: far}")
+	f.await("late", api.PhasePending, "/far does not exist")
 	other.create(window("far", "timezone: Mars/Olympus, "+shut))
-	f.awaitCondition(api.KindRecommendation, "late", api.ConditionApprovedByPolicy, `unknown zone "Mars/Olympus"`)
-	f.undecided("late")
+	f.await("late", api.PhasePending, `unknown zone "Mars/Olympus"`)
+	f.delete(api.KindApprovalPolicy, "late")
 	other.patch(api.KindMaintenanceWindow, "far", "spec: {timezone: UTC}")
 	f.waitsUntil("late", shutUntil)
 	other.patch(api.KindMaintenanceWindow, "far", "spec: {"+open+"}")
@@ -115,7 +118,13 @@ func TestPolicyMatching(t *testing.T) {
 	f.awaitCondition(api.KindRecommendation, "restart", api.ConditionApprovedByPolicy, "False PolicyUnusable: ApprovalPolicy typo")
 	f.undecided("restart")
 
+	f.create(manifest(api.KindMaintenanceWindow, "empty", "spec: {}"), policy("never", "empty", "{group: kubedb.com, kind: Never}"))
+	f.awaitCondition(api.KindMaintenanceWindow, "empty", api.ConditionValid, "False NeverOpens: spec: the window never opens")
+	f.awaitCondition(api.KindApprovalPolicy, "never", api.ConditionValid, "False WindowUnusable")
+
 	// A person's later decision is no longer the policy's.
+	f.setStatus("ordered", approvedFor("postponed"))
+	f.await("ordered", api.PhasePending, "/postponed does not exist")
 	f.setStatus("ordered", immediate)
 	f.started("ordered", 1)
 	if c := f.get("ordered").Status.Conditions; c.IsTrue(api.ConditionApprovedByPolicy) {

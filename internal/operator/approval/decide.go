@@ -1,9 +1,11 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -24,8 +26,9 @@ func (p *pass) decide(ctx context.Context, proposal *proposal) error {
 		// Once a person has decided anew, the approval is no longer a policy's.
 		if w := status.ApprovedWindow; status.Reviewer != nil || w == nil || w.Window != "" || !status.Conditions.IsTrue(api.ConditionApprovedByPolicy) {
 			status.Conditions.Remove(api.ConditionApprovedByPolicy)
+			return nil
 		}
-		return nil
+		return p.replaceUnusableWindow(ctx, proposal)
 	}
 	p.enter(api.PhasePending, api.ReasonWaitingForApproval)
 	if p.rec.Spec.RequireExplicitApproval {
@@ -40,6 +43,27 @@ func (p *pass) decide(ctx context.Context, proposal *proposal) error {
 		p.wakeAt(deadline.Time)
 	}
 	return p.applyPolicies(ctx, proposal)
+}
+
+// replaceUnusableWindow asks the policies again if the window that one of them chose will never open, so that mending the policy is enough.
+func (p *pass) replaceUnusableWindow(ctx context.Context, proposal *proposal) error {
+	status := &p.rec.Status
+	ref := status.ApprovedWindow.MaintenanceWindow
+	if ref == nil || !strings.HasSuffix(status.Conditions.Get(api.ConditionApprovedByPolicy).Message, p.forWindow(*ref)) {
+		return nil // a person has chosen this one
+	}
+	windows, err := readWindows(ctx, p.client, windowNamespace(p.rec))
+	if err != nil {
+		return err
+	}
+	if _, unusable := windows.Select(p.rec.Namespace, status.ApprovedWindow, p.now); unusable != nil {
+		return p.applyPolicies(ctx, proposal)
+	}
+	return nil
+}
+
+func (p *pass) forWindow(ref api.WindowRef) string {
+	return " for " + ref.Resolve(p.rec.Namespace).String()
 }
 
 func (p *pass) approve(window api.ApprovedWindow) {
@@ -77,11 +101,15 @@ func (p *pass) applyPolicies(ctx context.Context, proposal *proposal) error {
 		return err
 	}
 
-	switch grant, unusable := approval.Approve(policies.Items, windows, subject, p.now); {
-	case grant.Policy != nil:
-		p.approve(api.ApprovedWindow{MaintenanceWindow: new(grant.Policy.MaintenanceWindowRef)})
-		p.set(api.ConditionApprovedByPolicy, metav1.ConditionTrue, api.ConditionApprovedByPolicy, "Approved by ApprovalPolicy "+grant.Policy.Name)
+	// A match approves. Without a usable window the Recommendation then waits for one.
+	grant, unusable := approval.Approve(policies.Items, windows, subject, p.now)
+	switch policy := cmp.Or(grant.Policy, approval.FirstValid(policies.Items, subject)); {
+	case policy != nil:
+		p.approve(api.ApprovedWindow{MaintenanceWindow: new(policy.MaintenanceWindowRef)})
+		p.set(api.ConditionApprovedByPolicy, metav1.ConditionTrue, api.ConditionApprovedByPolicy,
+			"Approved by ApprovalPolicy "+policy.Name+p.forWindow(policy.MaintenanceWindowRef))
 		p.wake = time.Time{}
+	case p.rec.Status.ApprovalStatus == api.ApprovalApproved: // no edit of a policy withdraws its approval
 	case unusable != nil:
 		p.set(api.ConditionApprovedByPolicy, metav1.ConditionFalse, "PolicyUnusable", unusable.Error())
 	case unread != nil:

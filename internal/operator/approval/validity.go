@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -22,6 +23,7 @@ import (
 	api "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/approval"
 	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/window"
 )
 
 // validity reports on each policy and window what is wrong with it. It only informs: decisions never read these conditions.
@@ -70,8 +72,10 @@ func (v validity) policy(ctx context.Context, cached *api.ApprovalPolicy, window
 	problems, reason := approval.ValidatePolicy(cached), "Invalid"
 	if problems.Err() == nil {
 		w, err := windows.Find(cached.Namespace, cached.MaintenanceWindowRef)
-		if err == nil && approval.ValidateWindow(w).Err() != nil {
-			err = fmt.Errorf("%s is invalid", w.Ref())
+		if err == nil {
+			if faults, _ := windowFaults(w); faults.Err() != nil {
+				err = fmt.Errorf("%s is invalid", w.Ref())
+			}
 		}
 		if err != nil {
 			problems, reason = diag.Problems{{Field: "maintenanceWindowRef", Message: err.Error()}}, "WindowUnusable"
@@ -84,7 +88,7 @@ func (v validity) policy(ctx context.Context, cached *api.ApprovalPolicy, window
 }
 
 func (v validity) window(ctx context.Context, cached api.Window, windows approval.Windows) error {
-	problems, reason := approval.ValidateWindow(cached), "Invalid"
+	problems, reason := windowFaults(cached)
 	first := slices.MinFunc(append(windows.OtherDefaults(cached), cached), bySeniority)
 	if first != cached {
 		problems, reason = append(problems, approval.SecondDefault(first)), "SecondDefault"
@@ -98,6 +102,16 @@ func (v validity) window(ctx context.Context, cached api.Window, windows approva
 	status.ObservedGeneration = w.GetGeneration()
 	status.Conditions.Set(valid(w, problems, reason))
 	return v.saveStatus(ctx, cached, w)
+}
+
+// windowFaults also counts a window without days or dates, which admission only warns of.
+func windowFaults(w api.Window) (problems diag.Problems, reason string) {
+	spec, _ := w.Parts()
+	schedule, problems := window.Parse(spec)
+	if _, opens := schedule.Next(time.Now()); problems.Err() == nil && !opens && len(spec.Dates) == 0 {
+		return diag.Problems{{Field: "spec", Message: "the window never opens; add days or dates"}}, "NeverOpens"
+	}
+	return problems, "Invalid"
 }
 
 // bySeniority puts first the default that has been one for longest: one with the annotation, then the older.
