@@ -52,9 +52,7 @@ func (m *markup) change(r weighed, approvals Approvals) {
 
 func (m *markup) headline(r plan.Result, d plan.Description) {
 	m.raw("**", string(r.Outcome), "** ")
-	if action := string(r.Change.Action()); action != string(r.Outcome) { // Rejected is both
-		m.raw(action, " ")
-	}
+	m.raw(string(r.Change.Action()), " ")
 	m.code(d.Target)
 	if d.Field != "" {
 		m.raw(", ")
