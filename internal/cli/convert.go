@@ -60,11 +60,26 @@ func (a *app) convert(input inputFlags, options strimzi.Options) error {
 		return l.problems
 	}
 	a.print.Notices(l.problems)
-	if a.print.Format == report.JSON {
-		return a.printManifests(resources)
+	text := result.YAML()
+	switch {
+	case a.print.Format == report.Markdown:
+		return a.print.Document(conversion{text, len(resources)})
+	case a.print.Format == report.JSON || report.HoldsCommand(string(text)):
+		return a.printManifests(resources) // without the comments, which stderr has
 	}
-	if _, err := a.print.Out.Write(result.YAML()); err != nil {
+	if _, err := a.print.Out.Write(text); err != nil {
 		return fmt.Errorf("cannot write the output: %w", err)
 	}
 	return nil
+}
+
+// conversion is the YAML with its comments, as a document to read.
+type conversion struct {
+	yaml      []byte
+	resources int
+}
+
+// Human ends with the line that Markdown shows as the result.
+func (c conversion) Human() string {
+	return fmt.Sprintf("%s\nResources converted: %d.", c.yaml, c.resources)
 }
