@@ -11,6 +11,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"github.com/sluice-gitops/sluice/internal/progress"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
@@ -64,6 +65,7 @@ func (w write[T]) run(ctx context.Context, items []T) []error {
 			answers, lost = w.sendSplitting(ctx, items[:n])
 			errs = append(errs, answers...)
 		}
+		progress.Count(ctx, n)
 		items = items[n:]
 	}
 	return errs
