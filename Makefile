@@ -1,7 +1,7 @@
 GOLANGCI_LINT ?= golangci-lint
 CONTROLLER_GEN = go tool -modfile=tools/go.mod controller-gen
 
-.PHONY: build dist test soak lint bench generate
+.PHONY: build dist test test-quick test-servers soak soak-model soak-fuzz soak-live soak-faults soak-oldest lint bench generate
 
 # The commands, into bin/.
 build:
@@ -11,20 +11,47 @@ build:
 dist:
 	go run ./release $(DIST_FLAGS)
 
+# Each package that has tests, with what it imports. Only the harness starts servers.
+TESTED = go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.XTestImports}}{{end}}' ./...
+WITHOUT_SERVERS = $(shell $(TESTED) | grep -v /test/harness | cut -d' ' -f1)
+WITH_SERVERS = $(shell $(TESTED) | grep /test/harness | cut -d' ' -f1)
+
+test: test-quick test-servers
+
+# Needs a C compiler, for the race detector.
+test-quick:
+	go test -race -count=1 $(WITHOUT_SERVERS)
+
 # Needs Java and Maven; fetches Kafka, Kubernetes and Helm on first use.
 # -count=1 because Go's test cache does not see the sources of the binaries that tests build and run.
-test:
-	go test -count=1 -timeout 20m ./...
+test-servers:
+	go test -count=1 -timeout 20m $(WITH_SERVERS)
 
-# What takes too long for every commit. Starts no server. See docs/reliability.md.
+# What takes too long for every commit. See docs/reliability.md.
+soak: soak-model soak-fuzz soak-live soak-faults soak-oldest
+
 HISTORIES ?= 10000
-FUZZTIME ?= 20s
-soak:
+soak-model:
 	go test -count=1 -timeout 1h ./test/model -run Histories -v -histories $(HISTORIES)
 	go test -count=1 -timeout 1h ./test/model -run BrokenGuard -v -mutants -histories 2000
+
+FUZZTIME ?= 20s
+soak-fuzz:
 	grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9]+' internal | sed 's|/[^/]*:func||' | while read -r dir target; do \
 		go test ./$$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; \
 	done
+
+LIVE_HISTORIES ?= 20
+soak-live:
+	go test -count=1 -timeout 2h ./test/model/live -histories $(LIVE_HISTORIES)
+
+FAULT_ROUNDS ?= 5
+soak-faults:
+	go test -count=1 -timeout 2h ./test/faults -rounds $(FAULT_ROUNDS)
+
+OLDEST_KAFKA ?= 4.0.1
+soak-oldest:
+	SLUICE_TEST_KAFKA_VERSION=$(OLDEST_KAFKA) $(MAKE) test-servers
 
 lint:
 	$(GOLANGCI_LINT) run ./...
@@ -33,9 +60,10 @@ lint:
 bench:
 	go run ./bench $(BENCH_FLAGS)
 
-# Deep copies and CRDs, from api/. The chart holds a copy of the CRDs, since Helm reads nothing outside it.
+# Deep copies and CRDs from api/, then the JSON Schema and the reference.
+# The chart holds a copy of the CRDs, since Helm reads nothing outside it.
 generate:
-	go generate ./...
 	$(CONTROLLER_GEN) object crd:allowDangerousTypes=true paths=./api/... output:crd:dir=deploy/crds
 	rm -rf deploy/chart/definitions
 	cp -R deploy/crds deploy/chart/definitions
+	go generate ./...
