@@ -10,7 +10,6 @@ import (
 	"net"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -23,8 +22,7 @@ func (r *Reader) explainTransport(ctx context.Context, err error) error {
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	op, _ := errors.AsType[*net.OpError](err)
 	credential, _ := errors.AsType[*CredentialError](err)
-	closed := firstRead || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+	closed := firstRead || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || wasReset(err)
 	// The library tells these only by its wording.
 	inHandshake := strings.Contains(err.Error(), "unable to dial") || strings.Contains(err.Error(), "after a dial")
 	gotAlert := strings.Contains(err.Error(), "tls alert record")

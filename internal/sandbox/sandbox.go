@@ -62,8 +62,9 @@ func Start(ctx context.Context) (*Sandbox, error) {
 	return s, nil
 }
 
-func (s *Sandbox) start(ctx context.Context) error {
-	cluster, err := kfake.NewCluster(
+func (s *Sandbox) newCluster(ctx context.Context) (*kfake.Cluster, error) {
+	s.listeners = nil
+	return kfake.NewCluster(
 		kfake.NumBrokers(brokers),
 		kfake.ClusterID(ClusterID),
 		kfake.DefaultNumPartitions(1),
@@ -77,6 +78,13 @@ func (s *Sandbox) start(ctx context.Context) error {
 			return ln, err
 		}),
 	)
+}
+
+func (s *Sandbox) start(ctx context.Context) error {
+	cluster, err := s.newCluster(ctx)
+	if finishSave(err) {
+		cluster, err = s.newCluster(ctx)
+	}
 	switch {
 	case err != nil && len(s.listeners) < brokers:
 		return fmt.Errorf("the sandbox cannot listen on loopback: %w", err)
@@ -146,6 +154,11 @@ type saveLog struct {
 func (l *saveLog) Logf(level kfake.LogLevel, format string, args ...any) {
 	if level > kfake.LogLevelWarn || !strings.HasPrefix(format, "persist") {
 		return
+	}
+	for _, arg := range args {
+		if err, ok := arg.(error); ok && finishSave(err) {
+			return
+		}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
