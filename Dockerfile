@@ -5,7 +5,11 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags="-s -w" -o /sluice-operator ./cmd/sluice-operator
+# The build sees no .git. Without these, which go run ./release -describe prints, the version is (devel).
+ARG VERSION COMMIT
+RUN stamp=github.com/sluice-gitops/sluice/internal/version && \
+    CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
+    -ldflags="-s -w -X $stamp.release=$VERSION -X $stamp.commit=$COMMIT" -o /sluice-operator ./cmd/sluice-operator
 
 # Holds CA certificates and time zones, and no shell.
 FROM gcr.io/distroless/static-debian12:nonroot

@@ -2,7 +2,8 @@ apiVersion: v2
 name: sluice
 description: Change control for Apache Kafka, as a Kubernetes operator
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+# A checkout is no release. make dist packages the chart with the version from git.
+version: 0.0.0-devel
+appVersion: devel
 kubeVersion: ">=1.30.0-0"
 keywords: [kafka, gitops, operator]

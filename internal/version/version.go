@@ -7,8 +7,11 @@ import (
 	"runtime/debug"
 )
 
-// release is set by the linker for release builds.
-var release string
+// The linker sets these for releases and the image. Other builds know what the go command stamped on them.
+var release, commit string
+
+// unknown is the go command's version for a build that it knows nothing of, as under -buildvcs=false.
+const unknown = "(devel)"
 
 // Info describes a build.
 type Info struct {
@@ -29,7 +32,8 @@ func Get() Info {
 			}
 		}
 	}
-	info.Version = cmp.Or(release, info.Version, "(devel)")
+	info.Version = cmp.Or(release, info.Version, unknown)
+	info.Commit = cmp.Or(commit, info.Commit)
 	return info
 }
 
@@ -38,6 +42,8 @@ func (i Info) Human() string {
 	s := "sluice " + i.Version
 	if i.Commit != "" {
 		s += ", commit " + i.Commit
+	} else if i.Version == unknown {
+		s += ", commit not recorded"
 	}
 	return s + ", " + i.Go + " " + i.Platform
 }
