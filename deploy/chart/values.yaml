@@ -81,6 +81,14 @@ metrics:
     labels: {}
     # Alert when a proposal has waited this long for a decision.
     proposalAgeHours: 24
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard:
+    enabled: false
+    # Default: the release's.
+    namespace: ""
+    # What the sidecar looks for. Default: {grafana_dashboard: "1"}.
+    labels: {}
+    annotations: {}
 
 webhook:
   # --enable-webhooks: refuse duplicates, tenancy breaches and ACL conflicts at admission.

@@ -45,6 +45,6 @@ spec:
         insecureSkipVerify: true
       {{- end }}
 {{- end }}
-{{- else if or .Values.metrics.serviceMonitor.enabled .Values.metrics.prometheusRule.enabled }}
-{{- fail "metrics.serviceMonitor and metrics.prometheusRule need metrics: set metrics.port" }}
+{{- else if or .Values.metrics.serviceMonitor.enabled .Values.metrics.prometheusRule.enabled (.Values.metrics.dashboard).enabled }}
+{{- fail "metrics.serviceMonitor, metrics.prometheusRule and metrics.dashboard need metrics: set metrics.port" }}
 {{- end }}

@@ -17,6 +17,7 @@ metrics:
   secure: true
   serviceMonitor: {enabled: true, labels: {release: prometheus}}
   prometheusRule: {enabled: true, labels: {release: prometheus}}
+  dashboard: {enabled: true, namespace: default, labels: {dashboards: kafka}, annotations: {grafana_folder: Kafka}}
 webhook:
   enabled: true
   port: 10250
