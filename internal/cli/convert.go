@@ -7,8 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sluice-gitops/sluice/internal/manifest"
-	"github.com/sluice-gitops/sluice/internal/report"
 	"github.com/sluice-gitops/sluice/internal/strimzi"
 )
 
@@ -50,7 +48,8 @@ Stop Strimzi's Topic and User Operators before you delete their resources: see d
 }
 
 func (a *app) convert(input inputFlags, options strimzi.Options) error {
-	result, err := strimzi.Convert(manifest.Input{Paths: input.paths, Recursive: input.recursive, Stdin: a.stdin}, options)
+	defer a.begin("convert")()
+	result, err := strimzi.Convert(a.beginLoading(input.paths, input.recursive), options)
 	if err != nil {
 		return err
 	}
@@ -60,26 +59,5 @@ func (a *app) convert(input inputFlags, options strimzi.Options) error {
 		return l.problems
 	}
 	a.print.Notices(l.problems)
-	text := result.YAML()
-	switch {
-	case a.print.Format == report.Markdown:
-		return a.print.Document(conversion{text, len(resources)})
-	case a.print.Format == report.JSON || report.HoldsCommand(string(text)):
-		return a.printManifests(resources) // without the comments, which stderr has
-	}
-	if _, err := a.print.Out.Write(text); err != nil {
-		return fmt.Errorf("cannot write the output: %w", err)
-	}
-	return nil
-}
-
-// conversion is the YAML with its comments, as a document to read.
-type conversion struct {
-	yaml      []byte
-	resources int
-}
-
-// Human ends with the line that Markdown shows as the result.
-func (c conversion) Human() string {
-	return fmt.Sprintf("%s\nResources converted: %d.", c.yaml, c.resources)
+	return a.printManifests(resources, result.YAML, fmt.Sprintf("Resources converted: %d.", len(resources)))
 }

@@ -3,11 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/importer"
 	"github.com/sluice-gitops/sluice/internal/report"
 )
@@ -85,48 +83,10 @@ func (a *app) importCluster(ctx context.Context, req importRequest) error {
 		}
 		return a.print.Document(result.Summary(name, req.dir, written))
 	}
-	if a.print.Format == report.Markdown {
-		return a.print.Document(importPreview{result.Summary(name, "", nil), result.Resources})
-	}
-	if err := a.printManifests(result.Resources); err != nil {
+	summary := result.Summary(name, "", nil)
+	if err := a.printManifests(result.Resources, func() []byte { return importer.Stream(result.Resources) }, summary.Human()); err != nil {
 		return err
 	}
 	aside := report.Printer{Out: a.print.Err}
-	return aside.Document(result.Summary(name, "", nil))
-}
-
-// printManifests writes YAML, or for -o json one List. Both load with -f.
-func (a *app) printManifests(resources []api.Resource) error {
-	list := manifestList{APIVersion: "v1", Kind: "List", Items: append([]api.Resource{}, resources...)}
-	if a.print.Format == report.JSON {
-		return a.print.Document(list)
-	}
-	stream := importer.Stream(resources)
-	if report.HoldsCommand(string(stream)) {
-		// A List has the same values, in quotes that keep a CI runner from acting on them.
-		quoting := report.Printer{Out: a.print.Out, Format: report.YAML}
-		return quoting.Document(list)
-	}
-	if _, err := a.print.Out.Write(stream); err != nil {
-		return fmt.Errorf("cannot write the output: %w", err)
-	}
-	return nil
-}
-
-type manifestList struct {
-	APIVersion string         `json:"apiVersion"`
-	Kind       string         `json:"kind"`
-	Items      []api.Resource `json:"items"`
-}
-
-func (l manifestList) Human() string { return string(importer.Stream(l.Items)) }
-
-// importPreview is an import for people to read, not to load.
-type importPreview struct {
-	summary   importer.Summary
-	resources []api.Resource
-}
-
-func (p importPreview) Human() string {
-	return string(importer.Stream(p.resources)) + "\n" + p.summary.Human()
+	return aside.Document(summary)
 }

@@ -56,8 +56,7 @@ func (l *loading) finish() error {
 }
 
 func (l *loading) load(paths []string, recursive bool) *manifest.Set {
-	l.loadingFrom(paths)
-	set, problems := manifest.Load(manifest.Input{Paths: paths, Recursive: recursive, Stdin: l.stdin})
+	set, problems := manifest.Load(l.beginLoading(paths, recursive))
 	l.doing("checking manifests")
 	l.problems = append(l.problems, problems...)
 	noteInputs(l, set.Clusters...)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/sluice-gitops/sluice/internal/manifest"
 	"github.com/sluice-gitops/sluice/internal/progress"
 	"github.com/sluice-gitops/sluice/internal/report"
 )
@@ -25,13 +26,15 @@ func (a *app) begin(command string) (end func()) {
 // doing names the phase of the command, where its work cannot be counted.
 func (a *app) doing(phase string) { a.print.Progress.Set(phase, 0, 0) }
 
-// loadingFrom shows nothing while standard input is read: a person may be typing it.
-func (a *app) loadingFrom(paths []string) {
+// beginLoading returns the input to load. It shows nothing while standard input is read: a person may be typing it.
+func (a *app) beginLoading(paths []string, recursive bool) manifest.Input {
+	show := func(done, total int) { a.print.Progress.Set("loading manifests", done, total) }
 	if slices.Contains(paths, "-") {
 		a.doing("")
 	} else {
-		a.doing("loading manifests")
+		show(0, 0)
 	}
+	return manifest.Input{Paths: paths, Recursive: recursive, Stdin: a.stdin, Progress: show}
 }
 
 // logWriter keeps users' text in log lines from acting on a CI runner.

@@ -1,24 +1,31 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/sluice-gitops/sluice/internal/manifest"
 	"github.com/sluice-gitops/sluice/internal/report"
 )
 
 func TestProgressGoesToStderrUntilTheCommandEnds(t *testing.T) {
-	for quiet, want := range map[string]string{"": "progress: loading manifests (10s)\nprogress: connecting (30s)\n", "1": ""} {
+	file := filepath.Join(t.TempDir(), "two.yaml")
+	if err := os.WriteFile(file, []byte("a: 1\n---\nb: 2\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for quiet, want := range map[string]string{"": "progress: loading manifests 0/2 (10s)\nprogress: connecting (30s)\n", "1": ""} {
 		t.Setenv("SLUICE_NO_PROGRESS", quiet)
 		synctest.Test(t, func(t *testing.T) {
 			var stdout, stderr strings.Builder
 			a := &app{print: &report.Printer{Out: &stdout, Err: &stderr}}
 			end := a.begin("diff")
-			a.loadingFrom([]string{"manifests"})
+			manifest.Load(a.beginLoading([]string{file}, false))
 			time.Sleep(11 * time.Second)
-			a.loadingFrom([]string{"-"})
+			a.beginLoading([]string{"-"}, false)
 			time.Sleep(10 * time.Second)
 			a.connecting("prod", connectFlags{})
 			time.Sleep(10 * time.Second)

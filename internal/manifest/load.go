@@ -10,13 +10,21 @@ import (
 	"github.com/sluice-gitops/sluice/internal/diag"
 )
 
+// progressEvery is how many documents lie between two reports.
+const progressEvery = 100
+
 // Load reads and validates everything that in names, and returns every problem of the run,
 // sorted. The Set is never nil, and holds the objects that have no error. It may be empty
 // without any problem.
 func Load(in Input) (*Set, diag.Problems) {
 	files, documents, problems := readDocuments(in)
 	results := make([]result, len(documents))
-	inParallel(len(documents), func(i int) { results[i] = loadDocument(documents[i], nil) })
+	inParallel(len(documents), func(i int) {
+		if in.Progress != nil && i%progressEvery == 0 {
+			in.Progress(i, len(documents))
+		}
+		results[i] = loadDocument(documents[i], nil)
+	})
 
 	set := &Set{Resources: make([]Document[api.Resource], 0, len(documents))}
 	for _, r := range results {

@@ -13,6 +13,8 @@ type Input struct {
 	Paths     []string // files, folders, or "-"
 	Recursive bool
 	Stdin     io.Reader
+	// Progress, if set, is told now and then how many documents Load has done. Calls may overlap.
+	Progress func(done, total int)
 }
 
 // Set is what Load found, in the order of the paths, then of file names, then of documents.
