@@ -143,8 +143,11 @@ func TestTenantsKeepToTheirPrefixes(t *testing.T) {
 	// A role's scope spans all names, and a tenant prunes only its own.
 	const role = "kafka DeveloperRead User:~shared on Topic:LITERAL:"
 	server.Bind(f.expand(role+"~a-old"), f.expand(role+"~b-orders"))
-	f.converge(roleBinding("~pruner", `principal: "User:~shared", role: DeveloperRead, scope: {type: kafka}, prune: true,
-		resources: [{type: Topic, name: ~a-orders}]`).in(a))
+	pruner := roleBinding("~pruner", `principal: "User:~shared", role: DeveloperRead, scope: {type: kafka}, prune: true,
+		resources: [{type: Topic, name: ~a-orders}]`).in(a)
+	f.converge(pruner)
+	wantSame(t, "what the tenant is shown", get[api.KafkaRoleBinding](f, pruner).Status.ObservedResources,
+		[]api.ObservedResource{{Type: "Topic", Name: f.expand("~a-orders"), PatternType: "literal"}})
 	f.wantLines("role bindings", server.Bindings(), role+"~a-orders", role+"~b-orders")
 }
 
@@ -162,6 +165,7 @@ func TestABadResourceHoldsUpNobody(t *testing.T) {
 	f.waitFor(refused, "Ready=False/Failed", "replication factor")
 	f.waitFor(refused, "TopicAccessSynced=False/Skipped", "was not created")
 	f.waitFor(lost, "Ready=False/ClusterNotFound", "typo")
+	f.waitFor(noMDS, "Stalled=True/Unreadable", "spec.authorization.mds")
 	f.waitFor(noMDS, "Ready=False", "authorization.mds")
 	f.wantTopics("~good")
 	f.wantACLs()

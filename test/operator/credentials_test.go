@@ -75,6 +75,7 @@ func TestEnvAndFileAreRefused(t *testing.T) {
 		} {
 			f.apply(m)
 			f.waitFor(m, "Ready=False", "only in the CLI", "secretKeyRef")
+			f.waitFor(m, "Stalled=True")
 		}
 		wantSame(t, "credentials", f.admin.Credentials(f.expand("~"+name)), nil)
 		wantSame(t, "version", harness.NewRegistryAdmin(t, registry.Direct).Latest(f.expand("~"+name+"-value")).Version, 0)

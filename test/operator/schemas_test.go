@@ -59,6 +59,7 @@ func TestSchemaFollowsItsConfigMap(t *testing.T) {
 
 	f.apply(configMapWith("order", "{"))
 	f.waitFor(orders, "SchemaSynced=False", "line 1")
+	f.waitFor(orders, "Stalled=True/Unreadable")
 	f.remove(configMapWith("order", ""))
 	f.waitFor(orders, "Ready=False", "does not exist")
 	f.waitVersion(registry, subject, 2)

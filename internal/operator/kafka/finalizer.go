@@ -76,7 +76,7 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 		return true
 	case cleanup.OverLimit != "":
 		return wait(finding{severity: drifted, reason: string(plan.Blocked), message: cleanup.OverLimit + "; or, " + orKeep})
-	case cause.severity == stuck: // no consent would help
+	case cause.severity == stuck && !cause.unread: // no consent would help
 		cause.message += "; or, " + orKeep
 		return wait(cause)
 	case cleanup.Verdict != plan.Run:

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/mds"
 	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/schema"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
@@ -125,9 +127,17 @@ func findingOfUnknown(u plan.Unknown) finding {
 		f.awaited = true
 	case !u.Fails():
 		f.severity = tolerated
+	case needsEdit(u.Err):
+		f = stalled(f.reason, f.message)
 	}
 	f.unread = true
 	return f
+}
+
+// needsEdit reports whether a read fails for what a resource, its cluster or its schema says. An edit of any brings a pass.
+func needsEdit(err error) bool {
+	_, malformed := errors.AsType[*schema.Error](err)
+	return malformed || errors.Is(err, errCLISource) || errors.Is(err, mds.ErrNotConfigured) || errors.Is(err, state.ErrNoRegistry)
 }
 
 func (o *outcome) findingOf(result plan.Result, owner *state.Owner) finding {

@@ -56,12 +56,15 @@ func (c *cluster) relink(ctx context.Context) error {
 	}
 
 	var unavailable error
+	unreadable := failing
 	digest := sha256.New()
 	fmt.Fprintf(digest, "%s %d", c.object.UID, c.object.Generation)
 	settings, problems := connect.FromSpec(c.object.Spec, func(ref api.Ref) (string, error) {
 		value, err := values{ctx, c.sources, c.object}.resolve(ref)
 		if errors.Is(err, errUnavailable) {
 			unavailable = err
+		} else if needsEdit(err) {
+			unreadable = stalled
 		}
 		fmt.Fprintf(digest, " %q", value)
 		return value, err
@@ -71,7 +74,7 @@ func (c *cluster) relink(ctx context.Context) error {
 	case unavailable != nil:
 		return unavailable // that is no proof that the credentials are gone
 	case len(problems.Of(diag.Error)) > 0:
-		c.unlink(failing(reasonCredentialsUnreadable, problems.Error()))
+		c.unlink(unreadable(reasonCredentialsUnreadable, problems.Error()))
 		return nil
 	case c.link != nil && c.link.fingerprint == fingerprint:
 		return nil

@@ -24,6 +24,8 @@ func (b *batch) fillObserved(e *entry, next api.Resource) {
 	}
 	acls, aclsRead := inScopes(e.claims.ACLs, b.snapshot.ACLs)
 	bindings, bindingsRead := inScopes(e.claims.Bindings, b.snapshot.Bindings)
+	// A binding's scope spans all resources, also those of other tenants.
+	bindings = slices.DeleteFunc(bindings, func(binding state.Binding) bool { return !e.owner.Reaches(binding.Resource.Name) })
 	switch r := next.(type) {
 	case *api.KafkaTopic:
 		b.fillTopic(e, r)
