@@ -98,14 +98,14 @@ spec:
                 - Absent
                 type: string
               iterations:
-                description: Rounds of hashing. Compared only when set; a new credential
-                  gets 4096.
+                description: 'Rounds of hashing. Compared only when set. Default:
+                  the user''s present count, else 4096.'
                 format: int32
                 maximum: 16384
                 minimum: 4096
                 type: integer
               mechanism:
-                description: Default SCRAM-SHA-512.
+                description: The credential's SCRAM mechanism. Default SCRAM-SHA-512.
                 enum:
                 - SCRAM-SHA-256
                 - SCRAM-SHA-512
@@ -176,12 +176,13 @@ spec:
                     type: string
                 type: object
               revokeAll:
-                description: 'With ensure: Absent, also remove every ACL, quota and
-                  mechanism in the user''s name that no other resource declares.'
+                description: |-
+                  With ensure: Absent, also remove every ACL, quota and mechanism in the user's name that no other resource declares.
+                  Not for tenants.
                 type: boolean
               username:
-                description: The name in Kafka, without User:. Default metadata.name.
-                  Immutable.
+                description: The name in Kafka, without User:. Only ASCII names can
+                  sign in. Default metadata.name. Immutable.
                 type: string
             required:
             - clusterRef
@@ -213,6 +214,7 @@ spec:
                 - secretName
                 type: object
               conditions:
+                description: What holds for the resource, and why.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -54,14 +54,18 @@ spec:
                 description: Words about the group. A Sync sets none.
                 properties:
                   description:
+                    description: What the group is for.
                     type: string
                   links:
+                    description: Where to read more.
                     items:
                       description: Link points to more about a group.
                       properties:
                         description:
+                          description: What the link leads to.
                           type: string
                         url:
+                          description: The link's address.
                           type: string
                       required:
                       - description
@@ -69,8 +73,10 @@ spec:
                       type: object
                     type: array
                   revision:
+                    description: The application's version.
                     type: string
                   type:
+                    description: What sort of application the group is.
                     type: string
                 type: object
               resources:
@@ -81,12 +87,16 @@ spec:
                     of a cluster-scoped object, are empty.
                   properties:
                     group:
+                      description: The object's API group; empty for the core group.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     name:
+                      description: The object's name.
                       type: string
                     namespace:
+                      description: The object's namespace; empty if it is cluster-scoped.
                       type: string
                   required:
                   - group
@@ -101,8 +111,10 @@ spec:
                   description: Subgroup names another ResourceGroup.
                   properties:
                     name:
+                      description: The group's name.
                       type: string
                     namespace:
+                      description: The group's namespace.
                       type: string
                   required:
                   - name
@@ -120,15 +132,20 @@ spec:
                     state.
                   properties:
                     lastTransitionTime:
+                      description: When the status last changed.
                       format: date-time
                       type: string
                     message:
+                      description: The cause, for people.
                       type: string
                     reason:
+                      description: The cause, in one word.
                       type: string
                     status:
+                      description: True, False or Unknown.
                       type: string
                     type:
+                      description: What the condition is about.
                       type: string
                   required:
                   - status
@@ -136,6 +153,7 @@ spec:
                   type: object
                 type: array
               observedGeneration:
+                description: The generation that this status is about.
                 format: int64
                 type: integer
               resourceStatuses:
@@ -148,20 +166,26 @@ spec:
                         or Failed.'
                       type: string
                     conditions:
+                      description: What else is known of the object.
                       items:
                         description: Condition is one aspect of a group's or an object's
                           state.
                         properties:
                           lastTransitionTime:
+                            description: When the status last changed.
                             format: date-time
                             type: string
                           message:
+                            description: The cause, for people.
                             type: string
                           reason:
+                            description: The cause, in one word.
                             type: string
                           status:
+                            description: True, False or Unknown.
                             type: string
                           type:
+                            description: What the condition is about.
                             type: string
                         required:
                         - status
@@ -169,12 +193,16 @@ spec:
                         type: object
                       type: array
                     group:
+                      description: The object's API group; empty for the core group.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     name:
+                      description: The object's name.
                       type: string
                     namespace:
+                      description: The object's namespace; empty if it is cluster-scoped.
                       type: string
                     reconcile:
                       description: 'How the wait went: one of those, or Timeout.'
@@ -199,24 +227,31 @@ spec:
                   type: object
                 type: array
               subgroupStatuses:
+                description: One entry per subgroup. A Sync sets none.
                 items:
                   description: SubgroupStatus is the state of a subgroup.
                   properties:
                     conditions:
+                      description: What else is known of the subgroup.
                       items:
                         description: Condition is one aspect of a group's or an object's
                           state.
                         properties:
                           lastTransitionTime:
+                            description: When the status last changed.
                             format: date-time
                             type: string
                           message:
+                            description: The cause, for people.
                             type: string
                           reason:
+                            description: The cause, in one word.
                             type: string
                           status:
+                            description: True, False or Unknown.
                             type: string
                           type:
+                            description: What the condition is about.
                             type: string
                         required:
                         - status
@@ -224,10 +259,13 @@ spec:
                         type: object
                       type: array
                     name:
+                      description: The group's name.
                       type: string
                     namespace:
+                      description: The group's namespace.
                       type: string
                     status:
+                      description: The subgroup's health, in the words for an object's.
                       type: string
                   required:
                   - name

@@ -97,6 +97,7 @@ spec:
                       description: How bad it is. sluice does not set it.
                       type: string
                     status:
+                      description: Whether the fact holds.
                       enum:
                       - "True"
                       - "False"

@@ -55,12 +55,14 @@ spec:
                   description: DateWindow is a period that includes both its ends.
                   properties:
                     end:
+                      description: The last moment, as in 2027-03-03T02:00:00Z.
                       format: date-time
                       type: string
                       x-kubernetes-validations:
                       - message: must be an RFC 3339 time
                         rule: self.getFullYear() >= 0
                     start:
+                      description: The first moment, as in 2027-03-02T20:00:00Z.
                       format: date-time
                       type: string
                       x-kubernetes-validations:
@@ -145,6 +147,7 @@ spec:
                       description: How bad it is. sluice does not set it.
                       type: string
                     status:
+                      description: Whether the fact holds.
                       enum:
                       - "True"
                       - "False"

@@ -33,27 +33,46 @@ const (
 
 // The types of a Sync's conditions.
 const (
-	ConditionReconciling      = "Reconciling"
-	ConditionStalled          = "Stalled"
-	ConditionSyncing          = "Syncing"
-	ConditionFinalizing       = "ReconcilerFinalizing"
+	// True while the ServiceAccount and the inventory are being set up.
+	ConditionReconciling = "Reconciling"
+	// True while the spec is bad (reason Validation), or setting up fails (Setup).
+	ConditionStalled = "Stalled"
+	// True while a commit is under way. The reason is the stage: Source, Rendering or Sync. Applying ends with the message Sync Completed, even with errors.
+	ConditionSyncing = "Syncing"
+	// True while Foreground deletion runs (reason ResourcesDeleting). The message names what it waits for.
+	ConditionFinalizing = "ReconcilerFinalizing"
+	// True while that deletion has errors, or an object without a command has timed out (reason DestroyFailure).
 	ConditionFinalizerFailure = "ReconcilerFinalizerFailure"
 )
 
-// The codes of errors.
+// The codes of the errors in a Sync's status.
 const (
-	CodeBadManagedValue    = "1005"
+	// A bad value of the annotation configmanagement.gke.io/managed. Holds the commit.
+	CodeBadManagedValue = "1005"
+	// An annotation that is the Sync's to set. Holds the commit.
 	CodeReservedAnnotation = "1010"
-	CodeReservedLabel      = "1011"
-	CodeUnknownKind        = "1021"
-	CodeDuplicate          = "1029"
-	CodeBadScope           = "1058"
-	CodeConflict           = "1060"
-	CodeInvalidSync        = "1061"
-	CodeRendering          = "1068"
-	CodeSelfManaged        = "1069"
-	CodeSource             = "2004"
-	CodeEmptySource        = "2006"
-	CodeApply              = "2009"
-	CodePermission         = "2013"
+	// A label that is the Sync's to set. Holds the commit.
+	CodeReservedLabel = "1011"
+	// An unknown kind. Holds the commit; only the object and pruning, if it has depends-on or the source has its CRD.
+	CodeUnknownKind = "1021"
+	// An object is declared twice. Holds the commit.
+	CodeDuplicate = "1029"
+	// An object outside a RepoSync's namespace. Holds the commit.
+	CodeBadScope = "1058"
+	// Another Sync manages the object. Holds the object.
+	CodeConflict = "1060"
+	// The source declares an invalid Sync. Holds the commit.
+	CodeInvalidSync = "1061"
+	// Rendering failed. Holds the commit.
+	CodeRendering = "1068"
+	// The source declares this very Sync. Holds the commit.
+	CodeSelfManaged = "1069"
+	// The source cannot be fetched or parsed, or is too large. Holds the commit.
+	CodeSource = "2004"
+	// The source is empty. Holds the commit.
+	CodeEmptySource = "2006"
+	// A request failed or was skipped. Holds the object and its dependents.
+	CodeApply = "2009"
+	// A right is missing. Holds the object and its dependents.
+	CodePermission = "2013"
 )

@@ -57,7 +57,7 @@ type Git struct {
 	Repo string `json:"repo"`
 	// A branch, tag, ref or full hash. It beats branch unless it is HEAD.
 	Revision string `json:"revision,omitempty"`
-	// Default master.
+	// The branch to follow. Default master.
 	Branch string `json:"branch,omitempty"`
 	// The folder to sync. Default the root.
 	Dir string `json:"dir,omitempty"`
@@ -111,7 +111,7 @@ type Helm struct {
 type ValuesFileRef struct {
 	// The ConfigMap's name.
 	Name string `json:"name,omitempty"`
-	// Default values.yaml.
+	// The key that holds the values. Default values.yaml.
 	DataKey string `json:"dataKey,omitempty"`
 }
 
@@ -119,14 +119,14 @@ type ValuesFileRef struct {
 type Override struct {
 	// The roles of the Sync's ServiceAccount. Default cluster-admin. RootSync only.
 	RoleRefs []RoleRef `json:"roleRefs,omitempty"`
-	// implicit, the default, creates missing Namespaces. RootSync only.
+	// implicit, the default, creates missing Namespaces, marked detach; explicit does not. RootSync only.
 	// +kubebuilder:validation:Enum=implicit;explicit;""
 	NamespaceStrategy string `json:"namespaceStrategy,omitempty"`
 	// How long an object may take to become healthy, or to go. Default 5m.
 	ReconcileTimeout string `json:"reconcileTimeout,omitempty"`
 	// How long one request to Kubernetes may take. Default 15s.
 	APIServerTimeout string `json:"apiServerTimeout,omitempty"`
-	// disabled empties the ResourceGroup's status.
+	// enabled is the default; disabled empties the ResourceGroup's status.
 	// +kubebuilder:validation:Enum=enabled;disabled;""
 	StatusMode string `json:"statusMode,omitempty"`
 	// Accepted and ignored: only the commit to sync is needed.
@@ -148,6 +148,7 @@ const (
 
 // RoleRef names a role to bind to a RootSync's ServiceAccount.
 type RoleRef struct {
+	// The kind of role.
 	// +kubebuilder:validation:Enum=Role;ClusterRole
 	Kind string `json:"kind"`
 	// The role's name.
@@ -158,16 +159,23 @@ type RoleRef struct {
 
 // ContainerResources would size a container.
 type ContainerResources struct {
-	ContainerName string                `json:"containerName,omitempty"`
-	CPURequest    *apiextensionsv1.JSON `json:"cpuRequest,omitempty"`
-	CPULimit      *apiextensionsv1.JSON `json:"cpuLimit,omitempty"`
+	// The container. Ignored.
+	ContainerName string `json:"containerName,omitempty"`
+	// The CPU that it would ask for. Ignored.
+	CPURequest *apiextensionsv1.JSON `json:"cpuRequest,omitempty"`
+	// The most CPU that it would get. Ignored.
+	CPULimit *apiextensionsv1.JSON `json:"cpuLimit,omitempty"`
+	// The memory that it would ask for. Ignored.
 	MemoryRequest *apiextensionsv1.JSON `json:"memoryRequest,omitempty"`
-	MemoryLimit   *apiextensionsv1.JSON `json:"memoryLimit,omitempty"`
+	// The most memory that it would get. Ignored.
+	MemoryLimit *apiextensionsv1.JSON `json:"memoryLimit,omitempty"`
 }
 
 // ContainerLogLevel would set a container's log level.
 type ContainerLogLevel struct {
+	// The container. Ignored.
 	ContainerName string `json:"containerName,omitempty"`
+	// How much it would log. Ignored.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=10
 	LogLevel int64 `json:"logLevel,omitempty"`

@@ -8,7 +8,7 @@ type Status struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// The ServiceAccount, in config-management-system, that objects are applied as.
 	Reconciler string `json:"reconciler,omitempty"`
-	// The last commit that was fetched, rendered and applied without errors.
+	// The last commit that was applied without errors, and whose objects became healthy, failed, timed out or wait for a person.
 	LastSyncedCommit string `json:"lastSyncedCommit,omitempty"`
 	// Fetching and parsing.
 	Source Stage `json:"source,omitempty,omitzero"`
@@ -16,6 +16,7 @@ type Status struct {
 	Rendering Stage `json:"rendering,omitempty,omitzero"`
 	// Applying and pruning.
 	Sync Stage `json:"sync,omitempty,omitzero"`
+	// What the Sync is doing, and what holds it up.
 	// +kubebuilder:validation:MaxItems=16
 	Conditions []Condition `json:"conditions,omitempty"`
 	// Objects that are not yet healthy, or not yet gone; at most 20, those that need a person first.
@@ -42,33 +43,47 @@ type Stage struct {
 	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
 	LastUpdate *metav1.Time `json:"lastUpdate,omitempty"`
 	// For rendering, whether it was needed and how it ended.
-	Message      string        `json:"message,omitempty"`
-	Errors       []Error       `json:"errors,omitempty"`
+	Message string `json:"message,omitempty"`
+	// The first 50 errors.
+	Errors []Error `json:"errors,omitempty"`
+	// How many errors there are.
 	ErrorSummary *ErrorSummary `json:"errorSummary,omitempty"`
-	Git          *GitStatus    `json:"gitStatus,omitempty"`
-	OCI          *OCIStatus    `json:"ociStatus,omitempty"`
-	Helm         *HelmStatus   `json:"helmStatus,omitempty"`
+	// The Git source that the stage worked on.
+	Git *GitStatus `json:"gitStatus,omitempty"`
+	// The image that the stage worked on.
+	OCI *OCIStatus `json:"ociStatus,omitempty"`
+	// The chart that the stage worked on.
+	Helm *HelmStatus `json:"helmStatus,omitempty"`
 }
 
 // GitStatus is the Git source that a stage worked on.
 type GitStatus struct {
-	Repo     string `json:"repo"`
+	// The repository's URL.
+	Repo string `json:"repo"`
+	// The revision that was asked for.
 	Revision string `json:"revision"`
-	Branch   string `json:"branch"`
-	Dir      string `json:"dir"`
+	// The branch that was asked for.
+	Branch string `json:"branch"`
+	// The folder that is synced.
+	Dir string `json:"dir"`
 }
 
 // OCIStatus is the image that a stage worked on.
 type OCIStatus struct {
+	// The image's name.
 	Image string `json:"image"`
-	Dir   string `json:"dir"`
+	// The folder that is synced.
+	Dir string `json:"dir"`
 }
 
 // HelmStatus is the chart that a stage worked on.
 type HelmStatus struct {
-	Repo    string `json:"repo"`
+	// The repository's URL.
+	Repo string `json:"repo"`
+	// The chart's version.
 	Version string `json:"version"`
-	Chart   string `json:"chart"`
+	// The chart's name.
+	Chart string `json:"chart"`
 }
 
 // Error is one problem of a stage.
@@ -83,41 +98,60 @@ type Error struct {
 
 // ResourceRef points to an object, a file, or both.
 type ResourceRef struct {
+	// The file, within the source.
 	SourcePath string `json:"sourcePath,omitempty"`
-	Name       string `json:"name,omitempty"`
-	Namespace  string `json:"namespace,omitempty"`
-	GVK        GVK    `json:"gvk,omitempty,omitzero"`
+	// The object's name.
+	Name string `json:"name,omitempty"`
+	// The object's namespace.
+	Namespace string `json:"namespace,omitempty"`
+	// The object's type.
+	GVK GVK `json:"gvk,omitempty,omitzero"`
 }
 
 // GVK is an object's type.
 type GVK struct {
-	Group   string `json:"group"`
+	// The API group; empty for the core group.
+	Group string `json:"group"`
+	// The API version.
 	Version string `json:"version"`
-	Kind    string `json:"kind"`
+	// The kind.
+	Kind string `json:"kind"`
 }
 
 // ErrorSummary counts errors, of which a status lists only the first.
 type ErrorSummary struct {
-	TotalCount                int64 `json:"totalCount,omitempty"`
-	Truncated                 bool  `json:"truncated,omitempty"`
+	// How many errors there are in all.
+	TotalCount int64 `json:"totalCount,omitempty"`
+	// Whether some are not listed.
+	Truncated bool `json:"truncated,omitempty"`
+	// How many are listed.
 	ErrorCountAfterTruncation int64 `json:"errorCountAfterTruncation,omitempty"`
 }
 
 // Condition is one aspect of a Sync's state.
 type Condition struct {
-	Type    string                 `json:"type"`
-	Status  metav1.ConditionStatus `json:"status"`
-	Reason  string                 `json:"reason,omitempty"`
-	Message string                 `json:"message,omitempty"`
-	Commit  string                 `json:"commit,omitempty"`
+	// What the condition is about.
+	Type string `json:"type"`
+	// True, False or Unknown.
+	Status metav1.ConditionStatus `json:"status"`
+	// The cause, in one word.
+	Reason string `json:"reason,omitempty"`
+	// The cause, for people.
+	Message string `json:"message,omitempty"`
+	// The commit that it is about.
+	Commit string `json:"commit,omitempty"`
+	// When the condition last changed.
 	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
 	LastUpdateTime *metav1.Time `json:"lastUpdateTime,omitempty"`
+	// When its status last changed.
 	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
 	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
-	Errors             []Error      `json:"errors,omitempty"`
+	// The errors that belong to no stage.
+	Errors []Error `json:"errors,omitempty"`
 	// The fields of the status that hold errors.
-	ErrorSourceRefs []string      `json:"errorSourceRefs,omitempty"`
-	ErrorSummary    *ErrorSummary `json:"errorSummary,omitempty"`
+	ErrorSourceRefs []string `json:"errorSourceRefs,omitempty"`
+	// How many errors there are.
+	ErrorSummary *ErrorSummary `json:"errorSummary,omitempty"`
 }
 
 // Wait is an object that a Sync waits for.

@@ -46,11 +46,11 @@ type AccessPolicySpec struct {
 
 // AccessRule allows or denies a principal some operations on a resource.
 type AccessRule struct {
-	// The principal, as in User:svc-checkout.
+	// A type and a name, as in User:svc-checkout or User:*.
 	Principal string `json:"principal"`
-	// Default Allow.
+	// Whether the operations are allowed or denied. Default Allow.
 	Permission Permission `json:"permission,omitempty"`
-	// The client's IP address. Default *.
+	// The client's IP address, or from Kafka 4.4 a CIDR range. Default *.
 	Host string `json:"host,omitempty"`
 	// What the rule is about.
 	Resource ACLResource `json:"resource"`
@@ -65,7 +65,7 @@ type ACLResource struct {
 	Type ResourceType `json:"type"`
 	// A name, a prefix, or * for all. The cluster's name is kafka-cluster.
 	Name string `json:"name"`
-	// Default literal.
+	// Whether name is a whole name or a prefix. Default literal.
 	PatternType PatternType `json:"patternType,omitempty"`
 }
 

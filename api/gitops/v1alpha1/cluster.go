@@ -33,7 +33,7 @@ func (c *KafkaCluster) CommonStatus() *CommonStatus { return &c.Status.CommonSta
 type ClusterSpec struct {
 	// Brokers to start from, as comma-separated host:port.
 	BootstrapServers string `json:"bootstrapServers"`
-	// TLS to the brokers.
+	// TLS to the brokers. Default: plaintext.
 	TLS *TLS `json:"tls,omitempty"`
 	// How sluice signs in to Kafka.
 	Auth *ClusterAuth `json:"auth,omitempty"`
@@ -71,7 +71,7 @@ type ClusterDefaults struct {
 
 // Tenancy limits what each namespace may declare. Namespaces are globs, as in team-*.
 type Tenancy struct {
-	// When set, only these namespaces may use the cluster.
+	// When set, only these namespaces may use the cluster. They are globs, as in team-*.
 	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`
 	// A namespace that a rule matches may name only topics and groups with the rule's prefixes.
 	TopicPrefixes []TopicPrefixRule `json:"topicPrefixes,omitempty"`
@@ -79,7 +79,7 @@ type Tenancy struct {
 
 // TopicPrefixRule confines namespaces to name prefixes.
 type TopicPrefixRule struct {
-	// The namespaces that the rule confines.
+	// The namespaces that the rule confines, as globs.
 	Namespaces []string `json:"namespaces"`
 	// The prefixes that their names must start with.
 	Prefixes []string `json:"prefixes"`

@@ -14,25 +14,44 @@ const (
 
 // The types of conditions. Reconciling and Stalled are present only while true, as kstatus expects.
 const (
-	ConditionReady            = "Ready"
-	ConditionReconciling      = "Reconciling"
-	ConditionStalled          = "Stalled"
-	ConditionDriftDetected    = "DriftDetected"
+	// Every kind. True while all is well, or what differs is tolerated.
+	ConditionReady = "Ready"
+	// Every kind. The operator waits for something, or tries again.
+	ConditionReconciling = "Reconciling"
+	// Every kind. Only an edit helps.
+	ConditionStalled = "Stalled"
+	// Every kind but KafkaCluster. True if Kafka differs from the spec, and Unknown if they could not be compared.
+	ConditionDriftDetected = "DriftDetected"
+	// Every kind. True if the resource is refused, and so changes nothing.
 	ConditionValidationFailed = "ValidationFailed"
-	ConditionACLConflict      = "ACLConflict"
-	ConditionRBACCoarsened    = "RBACCoarsened"
+	// Present while one resource allows an ACL that another denies.
+	ConditionACLConflict = "ACLConflict"
+	// KafkaTopic. Present while a role grants more than an entry of access with a host or operations asks for.
+	ConditionRBACCoarsened = "RBACCoarsened"
 
-	ConditionTopicSynced        = "TopicSynced"
-	ConditionTopicAccessSynced  = "TopicAccessSynced"
-	ConditionSchemaSynced       = "SchemaSynced"
+	// KafkaTopic. The topic and its configs match the spec.
+	ConditionTopicSynced = "TopicSynced"
+	// KafkaTopic with access. Its ACLs and role bindings match the spec.
+	ConditionTopicAccessSynced = "TopicAccessSynced"
+	// KafkaTopic with a schema. Its subjects match the spec.
+	ConditionSchemaSynced = "SchemaSynced"
+	// KafkaAccessPolicy. Its ACLs match the spec.
 	ConditionAccessPolicySynced = "AccessPolicySynced"
-	ConditionQuotaSynced        = "QuotaSynced"
-	ConditionUserSynced         = "UserSynced"
-	ConditionRoleBindingSynced  = "RoleBindingSynced"
+	// KafkaQuota. Its limits match the spec.
+	ConditionQuotaSynced = "QuotaSynced"
+	// KafkaUser. Its credential matches the spec.
+	ConditionUserSynced = "UserSynced"
+	// KafkaRoleBinding. Its bindings match the spec.
+	ConditionRoleBindingSynced = "RoleBindingSynced"
 
-	ConditionClusterReachable        = "ClusterReachable"
-	ConditionAuthenticated           = "Authenticated"
+	// KafkaCluster. The brokers answer. This and Authenticated alone decide Ready.
+	ConditionClusterReachable = "ClusterReachable"
+	// KafkaCluster. The brokers accept the sign-in.
+	ConditionAuthenticated = "Authenticated"
+	// KafkaCluster with a schemaRegistry. The registry answers.
 	ConditionSchemaRegistryReachable = "SchemaRegistryReachable"
-	ConditionSharedCluster           = "SharedCluster"
-	ConditionMDSReachable            = "MDSReachable"
+	// KafkaCluster. Another KafkaCluster reaches the same Kafka cluster.
+	ConditionSharedCluster = "SharedCluster"
+	// KafkaCluster with authorization.mds. MDS answers.
+	ConditionMDSReachable = "MDSReachable"
 )

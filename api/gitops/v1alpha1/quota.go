@@ -39,12 +39,12 @@ func (q *KafkaQuota) Common() *CommonSpec { return &q.Spec.CommonSpec }
 type QuotaSpec struct {
 	CommonSpec `json:",inline"`
 
-	// Whom the limits apply to. Immutable.
+	// Whom the limits apply to: a user, a client ID, both together, or an IP address alone. One resource declares each entity. Immutable.
 	// +kubebuilder:validation:XValidation:rule=`(has(self.user) ? self.user : "") == (has(oldSelf.user) ? oldSelf.user : "") && self.?userDefault.orValue(false) == oldSelf.?userDefault.orValue(false)`,message="is immutable; for another user, make another resource"
 	// +kubebuilder:validation:XValidation:rule=`(has(self.clientId) ? self.clientId : "") == (has(oldSelf.clientId) ? oldSelf.clientId : "") && self.?clientIdDefault.orValue(false) == oldSelf.?clientIdDefault.orValue(false)`,message="is immutable; for another client ID, make another resource"
 	// +kubebuilder:validation:XValidation:rule=`(has(self.ip) ? self.ip : "") == (has(oldSelf.ip) ? oldSelf.ip : "") && self.?ipDefault.orValue(false) == oldSelf.?ipDefault.orValue(false)`,message="is immutable; for another address, make another resource"
 	Entity QuotaEntity `json:"entity"`
-	// All the entity's limits: one that is not listed is removed, behind the Destructive gate.
+	// All the entity's limits: one that is not listed is removed, behind the Destructive gate. Set at least one. Each is above 0, and counts per broker.
 	Limits QuotaLimits `json:"limits,omitempty,omitzero"`
 }
 
@@ -76,7 +76,7 @@ type QuotaLimits struct {
 	RequestPercentage *float64 `json:"requestPercentage,omitempty"`
 	// Partitions created or deleted per second.
 	ControllerMutationRate *float64 `json:"controllerMutationRate,omitempty"`
-	// Connections opened per second. The only limit of an IP entity.
+	// Connections opened per second. The only limit of an IP entity, and of no other.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
 	ConnectionCreationRate *int32 `json:"connectionCreationRate,omitempty"`

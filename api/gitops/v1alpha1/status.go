@@ -10,6 +10,7 @@ type CommonStatus struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// The conditions in one word.
 	Phase Phase `json:"phase,omitempty"`
+	// What holds for the resource, and why.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:XValidation:rule="self.all(c, c.lastTransitionTime.getFullYear() >= 0)",message="lastTransitionTime must be an RFC 3339 time"

@@ -47,13 +47,14 @@ func (t *KafkaTopic) TopicName() string { return cmp.Or(t.Spec.TopicName, t.Name
 type TopicSpec struct {
 	CommonSpec `json:",inline"`
 
-	// The name in Kafka. Default metadata.name. Immutable.
+	// The name in Kafka: up to 249 of a-z, A-Z, 0-9, dot, underscore and hyphen. Default metadata.name. Immutable.
 	TopicName string `json:"topicName,omitempty"`
 	// The number of partitions. Raising it needs the Destructive gate; it can never be lowered.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
 	Partitions int32 `json:"partitions,omitempty"`
 	// Copies of each partition. Default: the KafkaCluster's, else the broker's, which is not compared.
+	// Not beside the config confluent.placement.constraints.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=32767
 	ReplicationFactor *int32 `json:"replicationFactor,omitempty"`
@@ -63,7 +64,7 @@ type TopicSpec struct {
 	// +kubebuilder:validation:Type=object
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Config map[string]ConfigValue `json:"config,omitempty"`
-	// Config keys that must have no override on the topic.
+	// Config keys that must have no override on the topic. A null in config is an error.
 	UnsetConfig []string `json:"unsetConfig,omitempty"`
 	// Who may produce and consume.
 	Access *TopicAccess `json:"access,omitempty"`
@@ -135,6 +136,6 @@ type Consumer struct {
 type NamePattern struct {
 	// The name or prefix.
 	Name string `json:"name"`
-	// Default literal.
+	// Whether name is a whole name or a prefix. Default literal.
 	PatternType PatternType `json:"patternType,omitempty"`
 }

@@ -48,17 +48,18 @@ func (u *KafkaUser) Mechanism() SCRAMMechanism { return cmp.Or(u.Spec.Mechanism,
 type UserSpec struct {
 	CommonSpec `json:",inline"`
 
-	// The name in Kafka, without User:. Default metadata.name. Immutable.
+	// The name in Kafka, without User:. Only ASCII names can sign in. Default metadata.name. Immutable.
 	Username string `json:"username,omitempty"`
-	// Default SCRAM-SHA-512.
+	// The credential's SCRAM mechanism. Default SCRAM-SHA-512.
 	Mechanism SCRAMMechanism `json:"mechanism,omitempty"`
-	// Rounds of hashing. Compared only when set; a new credential gets 4096.
+	// Rounds of hashing. Compared only when set. Default: the user's present count, else 4096.
 	// +kubebuilder:validation:Minimum=4096
 	// +kubebuilder:validation:Maximum=16384
 	Iterations *int32 `json:"iterations,omitempty"`
 	// Where the password comes from. It is read only when the credential is written.
 	Password Password `json:"password,omitempty,omitzero"`
 	// With ensure: Absent, also remove every ACL, quota and mechanism in the user's name that no other resource declares.
+	// Not for tenants.
 	RevokeAll bool `json:"revokeAll,omitempty"`
 	// What deleting the resource from Kubernetes does to the credential. Default Delete.
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`

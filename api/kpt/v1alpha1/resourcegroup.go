@@ -55,37 +55,51 @@ type Spec struct {
 
 // Resource names an object. The core group, and the namespace of a cluster-scoped object, are empty.
 type Resource struct {
-	Group     string `json:"group"`
-	Kind      string `json:"kind"`
+	// The object's API group; empty for the core group.
+	Group string `json:"group"`
+	// The object's kind.
+	Kind string `json:"kind"`
+	// The object's namespace; empty if it is cluster-scoped.
 	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
+	// The object's name.
+	Name string `json:"name"`
 }
 
 // Subgroup names another ResourceGroup.
 type Subgroup struct {
+	// The group's namespace.
 	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
+	// The group's name.
+	Name string `json:"name"`
 }
 
 // Descriptor describes a group to people.
 type Descriptor struct {
-	Type        string `json:"type,omitempty"`
-	Revision    string `json:"revision,omitempty"`
+	// What sort of application the group is.
+	Type string `json:"type,omitempty"`
+	// The application's version.
+	Revision string `json:"revision,omitempty"`
+	// What the group is for.
 	Description string `json:"description,omitempty"`
-	Links       []Link `json:"links,omitempty"`
+	// Where to read more.
+	Links []Link `json:"links,omitempty"`
 }
 
 // Link points to more about a group.
 type Link struct {
+	// What the link leads to.
 	Description string `json:"description"`
-	URL         string `json:"url"`
+	// The link's address.
+	URL string `json:"url"`
 }
 
 // Status is the state of a group's objects.
 type Status struct {
+	// The generation that this status is about.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// One entry per object, unless they would not fit.
 	ResourceStatuses []ResourceStatus `json:"resourceStatuses,omitempty"`
+	// One entry per subgroup. A Sync sets none.
 	SubgroupStatuses []SubgroupStatus `json:"subgroupStatuses,omitempty"`
 	// Reconciling, then Stalled.
 	Conditions []Condition `json:"conditions,omitempty"`
@@ -98,7 +112,8 @@ type ResourceStatus struct {
 	// Current, InProgress, Failed, Terminating, NotFound or Unknown.
 	Status string `json:"status"`
 	// The first 7 characters of the commit that last changed the object.
-	SourceHash string      `json:"sourceHash,omitempty"`
+	SourceHash string `json:"sourceHash,omitempty"`
+	// What else is known of the object.
 	Conditions []Condition `json:"conditions,omitempty"`
 	// Apply or Delete.
 	Strategy Strategy `json:"strategy,omitempty"`
@@ -133,15 +148,22 @@ const (
 type SubgroupStatus struct {
 	Subgroup `json:",inline"`
 
-	Status     string      `json:"status"`
+	// The subgroup's health, in the words for an object's.
+	Status string `json:"status"`
+	// What else is known of the subgroup.
 	Conditions []Condition `json:"conditions,omitempty"`
 }
 
 // Condition is one aspect of a group's or an object's state.
 type Condition struct {
-	Type               string                 `json:"type"`
-	Status             metav1.ConditionStatus `json:"status"`
-	Reason             string                 `json:"reason,omitempty"`
-	Message            string                 `json:"message,omitempty"`
-	LastTransitionTime *metav1.Time           `json:"lastTransitionTime,omitempty"`
+	// What the condition is about.
+	Type string `json:"type"`
+	// True, False or Unknown.
+	Status metav1.ConditionStatus `json:"status"`
+	// The cause, in one word.
+	Reason string `json:"reason,omitempty"`
+	// The cause, for people.
+	Message string `json:"message,omitempty"`
+	// When the status last changed.
+	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
 }

@@ -36,6 +36,7 @@ type Impact struct {
 
 // GroupImpact is a group that a change concerns.
 type GroupImpact struct {
+	// The group's ID.
 	Name string `json:"name"`
 	// classic, consumer, share or streams.
 	Type string `json:"type,omitempty"`
@@ -48,9 +49,11 @@ type GroupImpact struct {
 // Loss is what one principal may no longer do on one resource.
 type Loss struct {
 	// User:* stands for everyone without a grant of their own.
-	Principal  string   `json:"principal"`
+	Principal string `json:"principal"`
+	// What the principal may no longer do.
 	Operations []string `json:"operations"`
-	Resource   string   `json:"resource"`
+	// The Kafka resource that it may no longer do that on.
+	Resource string `json:"resource"`
 	// Set where only clients at this address lose it.
 	Host string `json:"host,omitempty"`
 	// Whether other grants keep it for some of the names or hosts.
@@ -59,6 +62,7 @@ type Loss struct {
 
 // ProducerImpact is the recent writing to one topic.
 type ProducerImpact struct {
+	// The topic's name.
 	Topic string `json:"topic"`
 	// The highest timestamp of its records, in RFC 3339.
 	LastWrite string `json:"lastWrite,omitempty"`

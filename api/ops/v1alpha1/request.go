@@ -54,21 +54,28 @@ type RequestSpec struct {
 
 // Target names a resource in the request's namespace.
 type Target struct {
+	// The resource's kind.
 	Kind string `json:"kind,omitempty"`
+	// The resource's name.
 	Name string `json:"name,omitempty"`
-	UID  string `json:"uid,omitempty"`
+	// It tells the resource from a later one of the same name.
+	UID string `json:"uid,omitempty"`
 }
 
 // Change is one change as a reviewer reads it.
 type Change struct {
+	// What is done, as in IncreasePartitions.
 	Action string `json:"action,omitempty"`
 	// The Kafka object.
 	Target string `json:"target,omitempty"`
-	// The field that changes, where it is one, and its values.
+	// The field that changes, where it is one.
 	Field string `json:"field,omitempty"`
-	From  string `json:"from,omitempty"`
-	To    string `json:"to,omitempty"`
-	Risk  string `json:"risk,omitempty"`
+	// The field's value before.
+	From string `json:"from,omitempty"`
+	// The field's value after.
+	To string `json:"to,omitempty"`
+	// Low, Medium, High or Critical.
+	Risk string `json:"risk,omitempty"`
 	// Why it is risky.
 	Reason string `json:"reason,omitempty"`
 	// Whom it would hurt, as read when it was proposed.
@@ -77,6 +84,7 @@ type Change struct {
 
 // RequestStatus is how far the operator has got.
 type RequestStatus struct {
+	// A request is Progressing from just before its first write. Successful and Failed are final.
 	Phase Phase `json:"phase,omitempty"`
 	// What it waits for, or why it failed.
 	Message string `json:"message,omitempty"`

@@ -10,13 +10,13 @@ import (
 
 // The condition types. Where one is True, its reason is its type.
 const (
-	// ConditionCreated is True once the latest attempt's operation exists, and Unknown while it is being created.
+	// Recommendation. True once the latest attempt's operation exists, and Unknown while it is being created (reason Creating or Retrying).
 	ConditionCreated = "SuccessfullyCreatedOperation"
-	// ConditionExecuted is True on success, False after a failed attempt, and Unknown while a rule cannot be evaluated.
+	// Recommendation. True on success, False after a failed attempt, and Unknown while a rule cannot be evaluated.
 	ConditionExecuted = "SuccessfullyExecutedOperation"
-	// ConditionApprovedByPolicy is True where a policy approved, and False where one would but cannot. Its message names the policy.
+	// Recommendation. True where a policy approved, and False where one would but cannot. Its message names the policy.
 	ConditionApprovedByPolicy = "ApprovedByPolicy"
-	// ConditionValid says whether a policy or a window is sound.
+	// ApprovalPolicy and both kinds of window. Whether it is sound, and if not, why.
 	ConditionValid = "Valid"
 )
 
@@ -24,6 +24,7 @@ const (
 type Condition struct {
 	// What the fact is about.
 	Type string `json:"type"`
+	// Whether the fact holds.
 	// +kubebuilder:validation:Enum=True;False;Unknown
 	Status metav1.ConditionStatus `json:"status"`
 	// When the status last changed.

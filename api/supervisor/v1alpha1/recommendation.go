@@ -37,12 +37,12 @@ type RecommendationSpec struct {
 	Operation runtime.RawExtension `json:"operation"`
 	// Who proposes it.
 	Recommender Recommender `json:"recommender"`
-	// How to tell from the operation how it went.
+	// CEL expressions that see the operation as self. The first that is true of success, inProgress and failed decides; with none, it is still running.
 	Rules Rules `json:"rules"`
-	// When to start at the latest: then it needs no window, and no approval unless requireExplicitApproval is set.
+	// When to start at the latest. Then it approves itself, unless requireExplicitApproval is set, and stops waiting for its window and for others. It still needs a usable window.
 	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
 	Deadline *metav1.Time `json:"deadline,omitempty"`
-	// Whether only a person can approve it.
+	// Whether only a person can approve it: no policy, and no deadline.
 	RequireExplicitApproval bool `json:"requireExplicitApproval,omitempty"`
 	// The retries after the first attempt; 5 by default.
 	// +kubebuilder:validation:Minimum=0
@@ -72,26 +72,33 @@ func (r *Recommendation) Parallelism() Parallelism {
 type Target struct {
 	// Its API group; empty for the core group.
 	APIGroup string `json:"apiGroup,omitempty"`
+	// The object's kind.
 	// +kubebuilder:validation:MinLength=1
 	Kind string `json:"kind"`
+	// The object's name.
 	// +kubebuilder:validation:MinLength=1
 	Name string `json:"name"`
 }
 
 // Recommender names the component that proposes.
 type Recommender struct {
-	Name      string `json:"name"`
+	// The component's name.
+	Name string `json:"name"`
+	// The component's namespace.
 	Namespace string `json:"namespace,omitempty"`
 }
 
 // Rules are CEL expressions that see the operation as self. The first that is true decides, in this order.
 type Rules struct {
+	// True once the operation has succeeded.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=4096
 	Success string `json:"success"`
+	// True while the operation runs.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=4096
 	InProgress string `json:"inProgress"`
+	// True once the operation has failed.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=4096
 	Failed string `json:"failed"`
@@ -99,22 +106,31 @@ type Rules struct {
 
 // VulnerabilityReport says which vulnerabilities an operation fixes, and which remain.
 type VulnerabilityReport struct {
+	// Whether the report could be made.
 	// +kubebuilder:validation:Enum=Success;Failure
-	Status  string           `json:"status,omitempty"`
-	Message string           `json:"message,omitempty"`
-	Fixed   *Vulnerabilities `json:"fixed,omitempty"`
-	Known   *Vulnerabilities `json:"known,omitempty"`
+	Status string `json:"status,omitempty"`
+	// Words about the report.
+	Message string `json:"message,omitempty"`
+	// The vulnerabilities that the operation fixes.
+	Fixed *Vulnerabilities `json:"fixed,omitempty"`
+	// The vulnerabilities that remain.
+	Known *Vulnerabilities `json:"known,omitempty"`
 }
 
 // Vulnerabilities lists and counts vulnerabilities.
 type Vulnerabilities struct {
-	Count           map[string]int64 `json:"count,omitempty"`
-	Vulnerabilities []Vulnerability  `json:"vulnerabilities,omitempty"`
+	// How many there are of each severity.
+	Count map[string]int64 `json:"count,omitempty"`
+	// Each of them.
+	Vulnerabilities []Vulnerability `json:"vulnerabilities,omitempty"`
 }
 
 // Vulnerability is one known weakness.
 type Vulnerability struct {
+	// Its ID, such as a CVE number.
 	VulnerabilityID string `json:"vulnerabilityID,omitempty"`
-	PrimaryURL      string `json:"primaryURL,omitempty"`
-	Severity        string `json:"severity,omitempty"`
+	// Where it is described.
+	PrimaryURL string `json:"primaryURL,omitempty"`
+	// How bad it is.
+	Severity string `json:"severity,omitempty"`
 }

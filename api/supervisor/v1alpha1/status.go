@@ -7,7 +7,7 @@ import (
 
 // RecommendationStatus holds the decision, and how far the operation has come.
 type RecommendationStatus struct {
-	// The decision.
+	// The decision. A rejection stops no operation that exists, only further attempts.
 	// +kubebuilder:default=Pending
 	ApprovalStatus ApprovalStatus `json:"approvalStatus,omitempty"`
 	// When it may start. Left out, it means the default window.
@@ -19,19 +19,19 @@ type RecommendationStatus struct {
 	// When the reviewer decided.
 	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
 	ReviewTimestamp *metav1.Time `json:"reviewTimestamp,omitempty"`
-	// Which running Recommendations hold this one back. The annotation sluice.dev/parallelism wins over it.
+	// It waits while another runs in its Namespace, for a Target of the same group, kind and name in any namespace, or both. The annotation sluice.dev/parallelism wins over it.
 	// +kubebuilder:default=Namespace
 	Parallelism Parallelism `json:"parallelism,omitempty"`
-	// Set by the recommender once the proposal no longer fits its target. It then never runs.
+	// Set by the recommender once the proposal no longer fits its target. It then ends Skipped, even while its operation runs.
 	// +kubebuilder:default=false
 	Outdated bool `json:"outdated,omitempty"`
 
-	// How far it has come. This field and those below are the controller's.
+	// How far it has come.
 	Phase Phase `json:"phase,omitempty"`
 	// Why it is in that phase: a word, or an error's text.
 	// +kubebuilder:default=WaitingForApproval
 	Reason string `json:"reason,omitempty"`
-	// When it will start, while it waits for a window.
+	// When it will start, while it waits for a window; the deadline if that is earlier.
 	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
 	NextWindowStart *metav1.Time `json:"nextWindowStart,omitempty"`
 	// The latest operation that was created for it.
@@ -95,9 +95,12 @@ const (
 
 // Reviewer is a subject as in RBAC.
 type Reviewer struct {
+	// The kind of subject.
 	Kind ReviewerKind `json:"kind"`
+	// The subject's name.
 	// +kubebuilder:validation:MinLength=1
-	Name     string `json:"name"`
+	Name string `json:"name"`
+	// The API group of the kind, as in a RoleBinding.
 	APIGroup string `json:"apiGroup,omitempty"`
 	// The namespace of a ServiceAccount.
 	Namespace string `json:"namespace,omitempty"`
@@ -127,6 +130,7 @@ const (
 
 // OperationRef names an operation in the Recommendation's namespace.
 type OperationRef struct {
+	// The operation's name.
 	Name string `json:"name"`
 	// It tells the operation from a later object of the same name.
 	UID types.UID `json:"uid,omitempty"`
@@ -146,15 +150,25 @@ const (
 	PhaseSkipped    Phase = "Skipped"
 )
 
-// The words that status.reason can be.
+// The words that a Recommendation's status.reason can be. It may also be an error: under Pending a bad rule,
+// a kind that is not listed or no usable window, and under Failed why the attempt failed.
 const (
-	ReasonWaitingForApproval   = "WaitingForApproval"
-	ReasonWaitingForWindow     = "WaitingForMaintenanceWindow"
-	ReasonWaitingForExecution  = "WaitingForExecution"
-	ReasonStarted              = "StartedExecutingOperation"
-	ReasonSucceeded            = "SuccessfullyExecutedOperation"
-	ReasonOperationFailed      = "OperationFailed"
+	// Phase Pending. Nobody has decided yet.
+	ReasonWaitingForApproval = "WaitingForApproval"
+	// Phase Waiting. It is approved, and its window is shut.
+	ReasonWaitingForWindow = "WaitingForMaintenanceWindow"
+	// Phase Waiting. Another Recommendation holds it back.
+	ReasonWaitingForExecution = "WaitingForExecution"
+	// Phase InProgress. Its operation runs.
+	ReasonStarted = "StartedExecutingOperation"
+	// Phase Succeeded, which is final.
+	ReasonSucceeded = "SuccessfullyExecutedOperation"
+	// Phase Failed, until the next attempt.
+	ReasonOperationFailed = "OperationFailed"
+	// Phase Failed, and final: no attempt is left.
 	ReasonBackoffLimitExceeded = "BackoffLimitExceeded"
-	ReasonRejected             = "RecommendationRejected"
-	ReasonOutdated             = "RecommendationOutdated"
+	// Phase Skipped, which is final. A reviewer rejected it.
+	ReasonRejected = "RecommendationRejected"
+	// Phase Skipped, which is final. It no longer fits its target.
+	ReasonOutdated = "RecommendationOutdated"
 )

@@ -98,8 +98,10 @@ type TimeOfDay string
 
 // DateWindow is a period that includes both its ends.
 type DateWindow struct {
+	// The first moment, as in 2027-03-02T20:00:00Z.
 	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
 	Start metav1.Time `json:"start"`
+	// The last moment, as in 2027-03-03T02:00:00Z.
 	// +kubebuilder:validation:XValidation:rule="self.getFullYear() >= 0",message="must be an RFC 3339 time"
 	End metav1.Time `json:"end"`
 }

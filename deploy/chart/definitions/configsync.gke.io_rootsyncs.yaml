@@ -66,7 +66,7 @@ spec:
                     description: none or token; for Git also ssh, cookiefile or githubapp.
                     type: string
                   branch:
-                    description: Default master.
+                    description: The branch to follow. Default master.
                     type: string
                   caCertSecretRef:
                     description: A Secret with the PEM of a CA under the key cert.
@@ -164,7 +164,7 @@ spec:
                         Sync's namespace.
                       properties:
                         dataKey:
-                          description: Default values.yaml.
+                          description: The key that holds the values. Default values.yaml.
                           type: string
                         name:
                           description: The ConfigMap's name.
@@ -238,8 +238,10 @@ spec:
                       description: ContainerLogLevel would set a container's log level.
                       properties:
                         containerName:
+                          description: The container. Ignored.
                           type: string
                         logLevel:
+                          description: How much it would log. Ignored.
                           format: int64
                           maximum: 10
                           minimum: 0
@@ -247,8 +249,8 @@ spec:
                       type: object
                     type: array
                   namespaceStrategy:
-                    description: implicit, the default, creates missing Namespaces.
-                      RootSync only.
+                    description: implicit, the default, creates missing Namespaces,
+                      marked detach; explicit does not. RootSync only.
                     enum:
                     - implicit
                     - explicit
@@ -264,14 +266,19 @@ spec:
                       description: ContainerResources would size a container.
                       properties:
                         containerName:
+                          description: The container. Ignored.
                           type: string
                         cpuLimit:
+                          description: The most CPU that it would get. Ignored.
                           x-kubernetes-preserve-unknown-fields: true
                         cpuRequest:
+                          description: The CPU that it would ask for. Ignored.
                           x-kubernetes-preserve-unknown-fields: true
                         memoryLimit:
+                          description: The most memory that it would get. Ignored.
                           x-kubernetes-preserve-unknown-fields: true
                         memoryRequest:
+                          description: The memory that it would ask for. Ignored.
                           x-kubernetes-preserve-unknown-fields: true
                       type: object
                     type: array
@@ -282,6 +289,7 @@ spec:
                       description: RoleRef names a role to bind to a RootSync's ServiceAccount.
                       properties:
                         kind:
+                          description: The kind of role.
                           enum:
                           - Role
                           - ClusterRole
@@ -299,7 +307,8 @@ spec:
                       type: object
                     type: array
                   statusMode:
-                    description: disabled empties the ResourceGroup's status.
+                    description: enabled is the default; disabled empties the ResourceGroup's
+                      status.
                     enum:
                     - enabled
                     - disabled
@@ -325,10 +334,12 @@ spec:
               it.
             properties:
               conditions:
+                description: What the Sync is doing, and what holds it up.
                 items:
                   description: Condition is one aspect of a Sync's state.
                   properties:
                     commit:
+                      description: The commit that it is about.
                       type: string
                     errorSourceRefs:
                       description: The fields of the status that hold errors.
@@ -336,19 +347,22 @@ spec:
                         type: string
                       type: array
                     errorSummary:
-                      description: ErrorSummary counts errors, of which a status lists
-                        only the first.
+                      description: How many errors there are.
                       properties:
                         errorCountAfterTruncation:
+                          description: How many are listed.
                           format: int64
                           type: integer
                         totalCount:
+                          description: How many errors there are in all.
                           format: int64
                           type: integer
                         truncated:
+                          description: Whether some are not listed.
                           type: boolean
                       type: object
                     errors:
+                      description: The errors that belong to no stage.
                       items:
                         description: Error is one problem of a stage.
                         properties:
@@ -365,13 +379,17 @@ spec:
                                 or both.
                               properties:
                                 gvk:
-                                  description: GVK is an object's type.
+                                  description: The object's type.
                                   properties:
                                     group:
+                                      description: The API group; empty for the core
+                                        group.
                                       type: string
                                     kind:
+                                      description: The kind.
                                       type: string
                                     version:
+                                      description: The API version.
                                       type: string
                                   required:
                                   - group
@@ -379,10 +397,13 @@ spec:
                                   - version
                                   type: object
                                 name:
+                                  description: The object's name.
                                   type: string
                                 namespace:
+                                  description: The object's namespace.
                                   type: string
                                 sourcePath:
+                                  description: The file, within the source.
                                   type: string
                               type: object
                             type: array
@@ -392,24 +413,30 @@ spec:
                         type: object
                       type: array
                     lastTransitionTime:
+                      description: When its status last changed.
                       format: date-time
                       type: string
                       x-kubernetes-validations:
                       - message: must be an RFC 3339 time
                         rule: self.getFullYear() >= 0
                     lastUpdateTime:
+                      description: When the condition last changed.
                       format: date-time
                       type: string
                       x-kubernetes-validations:
                       - message: must be an RFC 3339 time
                         rule: self.getFullYear() >= 0
                     message:
+                      description: The cause, for people.
                       type: string
                     reason:
+                      description: The cause, in one word.
                       type: string
                     status:
+                      description: True, False or Unknown.
                       type: string
                     type:
+                      description: What the condition is about.
                       type: string
                   required:
                   - status
@@ -418,8 +445,8 @@ spec:
                 maxItems: 16
                 type: array
               lastSyncedCommit:
-                description: The last commit that was fetched, rendered and applied
-                  without errors.
+                description: The last commit that was applied without errors, and
+                  whose objects became healthy, failed, timed out or wait for a person.
                 type: string
               observedGeneration:
                 description: The generation that this status is about; -1 until the
@@ -438,19 +465,22 @@ spec:
                       version.
                     type: string
                   errorSummary:
-                    description: ErrorSummary counts errors, of which a status lists
-                      only the first.
+                    description: How many errors there are.
                     properties:
                       errorCountAfterTruncation:
+                        description: How many are listed.
                         format: int64
                         type: integer
                       totalCount:
+                        description: How many errors there are in all.
                         format: int64
                         type: integer
                       truncated:
+                        description: Whether some are not listed.
                         type: boolean
                     type: object
                   errors:
+                    description: The first 50 errors.
                     items:
                       description: Error is one problem of a stage.
                       properties:
@@ -467,13 +497,17 @@ spec:
                               or both.
                             properties:
                               gvk:
-                                description: GVK is an object's type.
+                                description: The object's type.
                                 properties:
                                   group:
+                                    description: The API group; empty for the core
+                                      group.
                                     type: string
                                   kind:
+                                    description: The kind.
                                     type: string
                                   version:
+                                    description: The API version.
                                     type: string
                                 required:
                                 - group
@@ -481,10 +515,13 @@ spec:
                                 - version
                                 type: object
                               name:
+                                description: The object's name.
                                 type: string
                               namespace:
+                                description: The object's namespace.
                                 type: string
                               sourcePath:
+                                description: The file, within the source.
                                 type: string
                             type: object
                           type: array
@@ -494,15 +531,19 @@ spec:
                       type: object
                     type: array
                   gitStatus:
-                    description: GitStatus is the Git source that a stage worked on.
+                    description: The Git source that the stage worked on.
                     properties:
                       branch:
+                        description: The branch that was asked for.
                         type: string
                       dir:
+                        description: The folder that is synced.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       revision:
+                        description: The revision that was asked for.
                         type: string
                     required:
                     - branch
@@ -511,13 +552,16 @@ spec:
                     - revision
                     type: object
                   helmStatus:
-                    description: HelmStatus is the chart that a stage worked on.
+                    description: The chart that the stage worked on.
                     properties:
                       chart:
+                        description: The chart's name.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       version:
+                        description: The chart's version.
                         type: string
                     required:
                     - chart
@@ -535,11 +579,13 @@ spec:
                     description: For rendering, whether it was needed and how it ended.
                     type: string
                   ociStatus:
-                    description: OCIStatus is the image that a stage worked on.
+                    description: The image that the stage worked on.
                     properties:
                       dir:
+                        description: The folder that is synced.
                         type: string
                       image:
+                        description: The image's name.
                         type: string
                     required:
                     - dir
@@ -554,19 +600,22 @@ spec:
                       version.
                     type: string
                   errorSummary:
-                    description: ErrorSummary counts errors, of which a status lists
-                      only the first.
+                    description: How many errors there are.
                     properties:
                       errorCountAfterTruncation:
+                        description: How many are listed.
                         format: int64
                         type: integer
                       totalCount:
+                        description: How many errors there are in all.
                         format: int64
                         type: integer
                       truncated:
+                        description: Whether some are not listed.
                         type: boolean
                     type: object
                   errors:
+                    description: The first 50 errors.
                     items:
                       description: Error is one problem of a stage.
                       properties:
@@ -583,13 +632,17 @@ spec:
                               or both.
                             properties:
                               gvk:
-                                description: GVK is an object's type.
+                                description: The object's type.
                                 properties:
                                   group:
+                                    description: The API group; empty for the core
+                                      group.
                                     type: string
                                   kind:
+                                    description: The kind.
                                     type: string
                                   version:
+                                    description: The API version.
                                     type: string
                                 required:
                                 - group
@@ -597,10 +650,13 @@ spec:
                                 - version
                                 type: object
                               name:
+                                description: The object's name.
                                 type: string
                               namespace:
+                                description: The object's namespace.
                                 type: string
                               sourcePath:
+                                description: The file, within the source.
                                 type: string
                             type: object
                           type: array
@@ -610,15 +666,19 @@ spec:
                       type: object
                     type: array
                   gitStatus:
-                    description: GitStatus is the Git source that a stage worked on.
+                    description: The Git source that the stage worked on.
                     properties:
                       branch:
+                        description: The branch that was asked for.
                         type: string
                       dir:
+                        description: The folder that is synced.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       revision:
+                        description: The revision that was asked for.
                         type: string
                     required:
                     - branch
@@ -627,13 +687,16 @@ spec:
                     - revision
                     type: object
                   helmStatus:
-                    description: HelmStatus is the chart that a stage worked on.
+                    description: The chart that the stage worked on.
                     properties:
                       chart:
+                        description: The chart's name.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       version:
+                        description: The chart's version.
                         type: string
                     required:
                     - chart
@@ -651,11 +714,13 @@ spec:
                     description: For rendering, whether it was needed and how it ended.
                     type: string
                   ociStatus:
-                    description: OCIStatus is the image that a stage worked on.
+                    description: The image that the stage worked on.
                     properties:
                       dir:
+                        description: The folder that is synced.
                         type: string
                       image:
+                        description: The image's name.
                         type: string
                     required:
                     - dir
@@ -670,19 +735,22 @@ spec:
                       version.
                     type: string
                   errorSummary:
-                    description: ErrorSummary counts errors, of which a status lists
-                      only the first.
+                    description: How many errors there are.
                     properties:
                       errorCountAfterTruncation:
+                        description: How many are listed.
                         format: int64
                         type: integer
                       totalCount:
+                        description: How many errors there are in all.
                         format: int64
                         type: integer
                       truncated:
+                        description: Whether some are not listed.
                         type: boolean
                     type: object
                   errors:
+                    description: The first 50 errors.
                     items:
                       description: Error is one problem of a stage.
                       properties:
@@ -699,13 +767,17 @@ spec:
                               or both.
                             properties:
                               gvk:
-                                description: GVK is an object's type.
+                                description: The object's type.
                                 properties:
                                   group:
+                                    description: The API group; empty for the core
+                                      group.
                                     type: string
                                   kind:
+                                    description: The kind.
                                     type: string
                                   version:
+                                    description: The API version.
                                     type: string
                                 required:
                                 - group
@@ -713,10 +785,13 @@ spec:
                                 - version
                                 type: object
                               name:
+                                description: The object's name.
                                 type: string
                               namespace:
+                                description: The object's namespace.
                                 type: string
                               sourcePath:
+                                description: The file, within the source.
                                 type: string
                             type: object
                           type: array
@@ -726,15 +801,19 @@ spec:
                       type: object
                     type: array
                   gitStatus:
-                    description: GitStatus is the Git source that a stage worked on.
+                    description: The Git source that the stage worked on.
                     properties:
                       branch:
+                        description: The branch that was asked for.
                         type: string
                       dir:
+                        description: The folder that is synced.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       revision:
+                        description: The revision that was asked for.
                         type: string
                     required:
                     - branch
@@ -743,13 +822,16 @@ spec:
                     - revision
                     type: object
                   helmStatus:
-                    description: HelmStatus is the chart that a stage worked on.
+                    description: The chart that the stage worked on.
                     properties:
                       chart:
+                        description: The chart's name.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       version:
+                        description: The chart's version.
                         type: string
                     required:
                     - chart
@@ -767,11 +849,13 @@ spec:
                     description: For rendering, whether it was needed and how it ended.
                     type: string
                   ociStatus:
-                    description: OCIStatus is the image that a stage worked on.
+                    description: The image that the stage worked on.
                     properties:
                       dir:
+                        description: The folder that is synced.
                         type: string
                       image:
+                        description: The image's name.
                         type: string
                     required:
                     - dir
@@ -792,13 +876,16 @@ spec:
                       description: Whether it is awaited to become healthy or to go.
                       type: string
                     gvk:
-                      description: GVK is an object's type.
+                      description: The object's type.
                       properties:
                         group:
+                          description: The API group; empty for the core group.
                           type: string
                         kind:
+                          description: The kind.
                           type: string
                         version:
+                          description: The API version.
                           type: string
                       required:
                       - group
@@ -809,10 +896,13 @@ spec:
                       description: What the object says of itself.
                       type: string
                     name:
+                      description: The object's name.
                       type: string
                     namespace:
+                      description: The object's namespace.
                       type: string
                     sourcePath:
+                      description: The file, within the source.
                       type: string
                   required:
                   - for
@@ -880,7 +970,7 @@ spec:
                     description: none or token; for Git also ssh, cookiefile or githubapp.
                     type: string
                   branch:
-                    description: Default master.
+                    description: The branch to follow. Default master.
                     type: string
                   caCertSecretRef:
                     description: A Secret with the PEM of a CA under the key cert.
@@ -978,7 +1068,7 @@ spec:
                         Sync's namespace.
                       properties:
                         dataKey:
-                          description: Default values.yaml.
+                          description: The key that holds the values. Default values.yaml.
                           type: string
                         name:
                           description: The ConfigMap's name.
@@ -1052,8 +1142,10 @@ spec:
                       description: ContainerLogLevel would set a container's log level.
                       properties:
                         containerName:
+                          description: The container. Ignored.
                           type: string
                         logLevel:
+                          description: How much it would log. Ignored.
                           format: int64
                           maximum: 10
                           minimum: 0
@@ -1061,8 +1153,8 @@ spec:
                       type: object
                     type: array
                   namespaceStrategy:
-                    description: implicit, the default, creates missing Namespaces.
-                      RootSync only.
+                    description: implicit, the default, creates missing Namespaces,
+                      marked detach; explicit does not. RootSync only.
                     enum:
                     - implicit
                     - explicit
@@ -1078,14 +1170,19 @@ spec:
                       description: ContainerResources would size a container.
                       properties:
                         containerName:
+                          description: The container. Ignored.
                           type: string
                         cpuLimit:
+                          description: The most CPU that it would get. Ignored.
                           x-kubernetes-preserve-unknown-fields: true
                         cpuRequest:
+                          description: The CPU that it would ask for. Ignored.
                           x-kubernetes-preserve-unknown-fields: true
                         memoryLimit:
+                          description: The most memory that it would get. Ignored.
                           x-kubernetes-preserve-unknown-fields: true
                         memoryRequest:
+                          description: The memory that it would ask for. Ignored.
                           x-kubernetes-preserve-unknown-fields: true
                       type: object
                     type: array
@@ -1096,6 +1193,7 @@ spec:
                       description: RoleRef names a role to bind to a RootSync's ServiceAccount.
                       properties:
                         kind:
+                          description: The kind of role.
                           enum:
                           - Role
                           - ClusterRole
@@ -1113,7 +1211,8 @@ spec:
                       type: object
                     type: array
                   statusMode:
-                    description: disabled empties the ResourceGroup's status.
+                    description: enabled is the default; disabled empties the ResourceGroup's
+                      status.
                     enum:
                     - enabled
                     - disabled
@@ -1139,10 +1238,12 @@ spec:
               it.
             properties:
               conditions:
+                description: What the Sync is doing, and what holds it up.
                 items:
                   description: Condition is one aspect of a Sync's state.
                   properties:
                     commit:
+                      description: The commit that it is about.
                       type: string
                     errorSourceRefs:
                       description: The fields of the status that hold errors.
@@ -1150,19 +1251,22 @@ spec:
                         type: string
                       type: array
                     errorSummary:
-                      description: ErrorSummary counts errors, of which a status lists
-                        only the first.
+                      description: How many errors there are.
                       properties:
                         errorCountAfterTruncation:
+                          description: How many are listed.
                           format: int64
                           type: integer
                         totalCount:
+                          description: How many errors there are in all.
                           format: int64
                           type: integer
                         truncated:
+                          description: Whether some are not listed.
                           type: boolean
                       type: object
                     errors:
+                      description: The errors that belong to no stage.
                       items:
                         description: Error is one problem of a stage.
                         properties:
@@ -1179,13 +1283,17 @@ spec:
                                 or both.
                               properties:
                                 gvk:
-                                  description: GVK is an object's type.
+                                  description: The object's type.
                                   properties:
                                     group:
+                                      description: The API group; empty for the core
+                                        group.
                                       type: string
                                     kind:
+                                      description: The kind.
                                       type: string
                                     version:
+                                      description: The API version.
                                       type: string
                                   required:
                                   - group
@@ -1193,10 +1301,13 @@ spec:
                                   - version
                                   type: object
                                 name:
+                                  description: The object's name.
                                   type: string
                                 namespace:
+                                  description: The object's namespace.
                                   type: string
                                 sourcePath:
+                                  description: The file, within the source.
                                   type: string
                               type: object
                             type: array
@@ -1206,24 +1317,30 @@ spec:
                         type: object
                       type: array
                     lastTransitionTime:
+                      description: When its status last changed.
                       format: date-time
                       type: string
                       x-kubernetes-validations:
                       - message: must be an RFC 3339 time
                         rule: self.getFullYear() >= 0
                     lastUpdateTime:
+                      description: When the condition last changed.
                       format: date-time
                       type: string
                       x-kubernetes-validations:
                       - message: must be an RFC 3339 time
                         rule: self.getFullYear() >= 0
                     message:
+                      description: The cause, for people.
                       type: string
                     reason:
+                      description: The cause, in one word.
                       type: string
                     status:
+                      description: True, False or Unknown.
                       type: string
                     type:
+                      description: What the condition is about.
                       type: string
                   required:
                   - status
@@ -1232,8 +1349,8 @@ spec:
                 maxItems: 16
                 type: array
               lastSyncedCommit:
-                description: The last commit that was fetched, rendered and applied
-                  without errors.
+                description: The last commit that was applied without errors, and
+                  whose objects became healthy, failed, timed out or wait for a person.
                 type: string
               observedGeneration:
                 description: The generation that this status is about; -1 until the
@@ -1252,19 +1369,22 @@ spec:
                       version.
                     type: string
                   errorSummary:
-                    description: ErrorSummary counts errors, of which a status lists
-                      only the first.
+                    description: How many errors there are.
                     properties:
                       errorCountAfterTruncation:
+                        description: How many are listed.
                         format: int64
                         type: integer
                       totalCount:
+                        description: How many errors there are in all.
                         format: int64
                         type: integer
                       truncated:
+                        description: Whether some are not listed.
                         type: boolean
                     type: object
                   errors:
+                    description: The first 50 errors.
                     items:
                       description: Error is one problem of a stage.
                       properties:
@@ -1281,13 +1401,17 @@ spec:
                               or both.
                             properties:
                               gvk:
-                                description: GVK is an object's type.
+                                description: The object's type.
                                 properties:
                                   group:
+                                    description: The API group; empty for the core
+                                      group.
                                     type: string
                                   kind:
+                                    description: The kind.
                                     type: string
                                   version:
+                                    description: The API version.
                                     type: string
                                 required:
                                 - group
@@ -1295,10 +1419,13 @@ spec:
                                 - version
                                 type: object
                               name:
+                                description: The object's name.
                                 type: string
                               namespace:
+                                description: The object's namespace.
                                 type: string
                               sourcePath:
+                                description: The file, within the source.
                                 type: string
                             type: object
                           type: array
@@ -1308,15 +1435,19 @@ spec:
                       type: object
                     type: array
                   gitStatus:
-                    description: GitStatus is the Git source that a stage worked on.
+                    description: The Git source that the stage worked on.
                     properties:
                       branch:
+                        description: The branch that was asked for.
                         type: string
                       dir:
+                        description: The folder that is synced.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       revision:
+                        description: The revision that was asked for.
                         type: string
                     required:
                     - branch
@@ -1325,13 +1456,16 @@ spec:
                     - revision
                     type: object
                   helmStatus:
-                    description: HelmStatus is the chart that a stage worked on.
+                    description: The chart that the stage worked on.
                     properties:
                       chart:
+                        description: The chart's name.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       version:
+                        description: The chart's version.
                         type: string
                     required:
                     - chart
@@ -1349,11 +1483,13 @@ spec:
                     description: For rendering, whether it was needed and how it ended.
                     type: string
                   ociStatus:
-                    description: OCIStatus is the image that a stage worked on.
+                    description: The image that the stage worked on.
                     properties:
                       dir:
+                        description: The folder that is synced.
                         type: string
                       image:
+                        description: The image's name.
                         type: string
                     required:
                     - dir
@@ -1368,19 +1504,22 @@ spec:
                       version.
                     type: string
                   errorSummary:
-                    description: ErrorSummary counts errors, of which a status lists
-                      only the first.
+                    description: How many errors there are.
                     properties:
                       errorCountAfterTruncation:
+                        description: How many are listed.
                         format: int64
                         type: integer
                       totalCount:
+                        description: How many errors there are in all.
                         format: int64
                         type: integer
                       truncated:
+                        description: Whether some are not listed.
                         type: boolean
                     type: object
                   errors:
+                    description: The first 50 errors.
                     items:
                       description: Error is one problem of a stage.
                       properties:
@@ -1397,13 +1536,17 @@ spec:
                               or both.
                             properties:
                               gvk:
-                                description: GVK is an object's type.
+                                description: The object's type.
                                 properties:
                                   group:
+                                    description: The API group; empty for the core
+                                      group.
                                     type: string
                                   kind:
+                                    description: The kind.
                                     type: string
                                   version:
+                                    description: The API version.
                                     type: string
                                 required:
                                 - group
@@ -1411,10 +1554,13 @@ spec:
                                 - version
                                 type: object
                               name:
+                                description: The object's name.
                                 type: string
                               namespace:
+                                description: The object's namespace.
                                 type: string
                               sourcePath:
+                                description: The file, within the source.
                                 type: string
                             type: object
                           type: array
@@ -1424,15 +1570,19 @@ spec:
                       type: object
                     type: array
                   gitStatus:
-                    description: GitStatus is the Git source that a stage worked on.
+                    description: The Git source that the stage worked on.
                     properties:
                       branch:
+                        description: The branch that was asked for.
                         type: string
                       dir:
+                        description: The folder that is synced.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       revision:
+                        description: The revision that was asked for.
                         type: string
                     required:
                     - branch
@@ -1441,13 +1591,16 @@ spec:
                     - revision
                     type: object
                   helmStatus:
-                    description: HelmStatus is the chart that a stage worked on.
+                    description: The chart that the stage worked on.
                     properties:
                       chart:
+                        description: The chart's name.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       version:
+                        description: The chart's version.
                         type: string
                     required:
                     - chart
@@ -1465,11 +1618,13 @@ spec:
                     description: For rendering, whether it was needed and how it ended.
                     type: string
                   ociStatus:
-                    description: OCIStatus is the image that a stage worked on.
+                    description: The image that the stage worked on.
                     properties:
                       dir:
+                        description: The folder that is synced.
                         type: string
                       image:
+                        description: The image's name.
                         type: string
                     required:
                     - dir
@@ -1484,19 +1639,22 @@ spec:
                       version.
                     type: string
                   errorSummary:
-                    description: ErrorSummary counts errors, of which a status lists
-                      only the first.
+                    description: How many errors there are.
                     properties:
                       errorCountAfterTruncation:
+                        description: How many are listed.
                         format: int64
                         type: integer
                       totalCount:
+                        description: How many errors there are in all.
                         format: int64
                         type: integer
                       truncated:
+                        description: Whether some are not listed.
                         type: boolean
                     type: object
                   errors:
+                    description: The first 50 errors.
                     items:
                       description: Error is one problem of a stage.
                       properties:
@@ -1513,13 +1671,17 @@ spec:
                               or both.
                             properties:
                               gvk:
-                                description: GVK is an object's type.
+                                description: The object's type.
                                 properties:
                                   group:
+                                    description: The API group; empty for the core
+                                      group.
                                     type: string
                                   kind:
+                                    description: The kind.
                                     type: string
                                   version:
+                                    description: The API version.
                                     type: string
                                 required:
                                 - group
@@ -1527,10 +1689,13 @@ spec:
                                 - version
                                 type: object
                               name:
+                                description: The object's name.
                                 type: string
                               namespace:
+                                description: The object's namespace.
                                 type: string
                               sourcePath:
+                                description: The file, within the source.
                                 type: string
                             type: object
                           type: array
@@ -1540,15 +1705,19 @@ spec:
                       type: object
                     type: array
                   gitStatus:
-                    description: GitStatus is the Git source that a stage worked on.
+                    description: The Git source that the stage worked on.
                     properties:
                       branch:
+                        description: The branch that was asked for.
                         type: string
                       dir:
+                        description: The folder that is synced.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       revision:
+                        description: The revision that was asked for.
                         type: string
                     required:
                     - branch
@@ -1557,13 +1726,16 @@ spec:
                     - revision
                     type: object
                   helmStatus:
-                    description: HelmStatus is the chart that a stage worked on.
+                    description: The chart that the stage worked on.
                     properties:
                       chart:
+                        description: The chart's name.
                         type: string
                       repo:
+                        description: The repository's URL.
                         type: string
                       version:
+                        description: The chart's version.
                         type: string
                     required:
                     - chart
@@ -1581,11 +1753,13 @@ spec:
                     description: For rendering, whether it was needed and how it ended.
                     type: string
                   ociStatus:
-                    description: OCIStatus is the image that a stage worked on.
+                    description: The image that the stage worked on.
                     properties:
                       dir:
+                        description: The folder that is synced.
                         type: string
                       image:
+                        description: The image's name.
                         type: string
                     required:
                     - dir
@@ -1606,13 +1780,16 @@ spec:
                       description: Whether it is awaited to become healthy or to go.
                       type: string
                     gvk:
-                      description: GVK is an object's type.
+                      description: The object's type.
                       properties:
                         group:
+                          description: The API group; empty for the core group.
                           type: string
                         kind:
+                          description: The kind.
                           type: string
                         version:
+                          description: The API version.
                           type: string
                       required:
                       - group
@@ -1623,10 +1800,13 @@ spec:
                       description: What the object says of itself.
                       type: string
                     name:
+                      description: The object's name.
                       type: string
                     namespace:
+                      description: The object's namespace.
                       type: string
                     sourcePath:
+                      description: The file, within the source.
                       type: string
                   required:
                   - for

@@ -120,7 +120,8 @@ spec:
                     on a resource.
                   properties:
                     host:
-                      description: The client's IP address. Default *.
+                      description: The client's IP address, or from Kafka 4.4 a CIDR
+                        range. Default *.
                       type: string
                     operations:
                       description: What is allowed or denied.
@@ -143,14 +144,15 @@ spec:
                       minItems: 1
                       type: array
                     permission:
-                      description: Default Allow.
+                      description: Whether the operations are allowed or denied. Default
+                        Allow.
                       enum:
                       - Allow
                       - Deny
                       - ""
                       type: string
                     principal:
-                      description: The principal, as in User:svc-checkout.
+                      description: A type and a name, as in User:svc-checkout or User:*.
                       type: string
                     resource:
                       description: What the rule is about.
@@ -160,7 +162,8 @@ spec:
                             name is kafka-cluster.
                           type: string
                         patternType:
-                          description: Default literal.
+                          description: Whether name is a whole name or a prefix. Default
+                            literal.
                           enum:
                           - literal
                           - prefixed
@@ -196,6 +199,7 @@ spec:
             description: AccessPolicyStatus is the status of a KafkaAccessPolicy.
             properties:
               conditions:
+                description: What holds for the resource, and why.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -1114,6 +1114,7 @@ spec:
                 properties:
                   allowedNamespaces:
                     description: When set, only these namespaces may use the cluster.
+                      They are globs, as in team-*.
                     items:
                       type: string
                     type: array
@@ -1128,7 +1129,7 @@ spec:
                             of the prefixes.
                           type: boolean
                         namespaces:
-                          description: The namespaces that the rule confines.
+                          description: The namespaces that the rule confines, as globs.
                           items:
                             type: string
                           type: array
@@ -1144,7 +1145,7 @@ spec:
                     type: array
                 type: object
               tls:
-                description: TLS to the brokers.
+                description: 'TLS to the brokers. Default: plaintext.'
                 properties:
                   caCert:
                     description: The certificates to trust, in place of the system's.
@@ -1309,6 +1310,7 @@ spec:
                 description: The ID that the cluster reports.
                 type: string
               conditions:
+                description: What holds for the resource, and why.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -97,7 +97,9 @@ spec:
                 - Absent
                 type: string
               entity:
-                description: Whom the limits apply to. Immutable.
+                description: 'Whom the limits apply to: a user, a client ID, both
+                  together, or an IP address alone. One resource declares each entity.
+                  Immutable.'
                 properties:
                   clientId:
                     description: A client ID.
@@ -131,11 +133,12 @@ spec:
                     : "") && self.?ipDefault.orValue(false) == oldSelf.?ipDefault.orValue(false)'
               limits:
                 description: 'All the entity''s limits: one that is not listed is
-                  removed, behind the Destructive gate.'
+                  removed, behind the Destructive gate. Set at least one. Each is
+                  above 0, and counts per broker.'
                 properties:
                   connectionCreationRate:
                     description: Connections opened per second. The only limit of
-                      an IP entity.
+                      an IP entity, and of no other.
                     format: int32
                     maximum: 2147483647
                     minimum: 1
@@ -186,6 +189,7 @@ spec:
             description: QuotaStatus is the status of a KafkaQuota.
             properties:
               conditions:
+                description: What holds for the resource, and why.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -286,7 +290,7 @@ spec:
                 properties:
                   connectionCreationRate:
                     description: Connections opened per second. The only limit of
-                      an IP entity.
+                      an IP entity, and of no other.
                     format: int32
                     maximum: 2147483647
                     minimum: 1

@@ -196,6 +196,7 @@ spec:
             description: RoleBindingStatus is the status of a KafkaRoleBinding.
             properties:
               conditions:
+                description: What holds for the resource, and why.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -186,7 +186,8 @@ spec:
                               description: The name or prefix.
                               type: string
                             patternType:
-                              description: Default literal.
+                              description: Whether name is a whole name or a prefix.
+                                Default literal.
                               enum:
                               - literal
                               - prefixed
@@ -271,8 +272,9 @@ spec:
                     type: string
                 type: object
               replicationFactor:
-                description: 'Copies of each partition. Default: the KafkaCluster''s,
-                  else the broker''s, which is not compared.'
+                description: |-
+                  Copies of each partition. Default: the KafkaCluster's, else the broker's, which is not compared.
+                  Not beside the config confluent.placement.constraints.
                 format: int32
                 maximum: 32767
                 minimum: 1
@@ -483,10 +485,12 @@ spec:
                 - format
                 type: object
               topicName:
-                description: The name in Kafka. Default metadata.name. Immutable.
+                description: 'The name in Kafka: up to 249 of a-z, A-Z, 0-9, dot,
+                  underscore and hyphen. Default metadata.name. Immutable.'
                 type: string
               unsetConfig:
                 description: Config keys that must have no override on the topic.
+                  A null in config is an error.
                 items:
                   type: string
                 type: array
@@ -504,6 +508,7 @@ spec:
             description: TopicStatus is the status of a KafkaTopic.
             properties:
               conditions:
+                description: What holds for the resource, and why.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -68,12 +68,13 @@ spec:
                   description: Change is one change as a reviewer reads it.
                   properties:
                     action:
+                      description: What is done, as in IncreasePartitions.
                       type: string
                     field:
-                      description: The field that changes, where it is one, and its
-                        values.
+                      description: The field that changes, where it is one.
                       type: string
                     from:
+                      description: The field's value before.
                       type: string
                     impact:
                       description: Whom it would hurt, as read when it was proposed.
@@ -106,6 +107,7 @@ spec:
                                 format: int32
                                 type: integer
                               name:
+                                description: The group's ID.
                                 type: string
                               type:
                                 description: classic, consumer, share or streams.
@@ -140,6 +142,7 @@ spec:
                                   lose it.
                                 type: string
                               operations:
+                                description: What the principal may no longer do.
                                 items:
                                   type: string
                                 type: array
@@ -152,6 +155,8 @@ spec:
                                   grant of their own.
                                 type: string
                               resource:
+                                description: The Kafka resource that it may no longer
+                                  do that on.
                                 type: string
                             required:
                             - operations
@@ -180,6 +185,7 @@ spec:
                                   in RFC 3339.
                                 type: string
                               topic:
+                                description: The topic's name.
                                 type: string
                             required:
                             - topic
@@ -208,11 +214,13 @@ spec:
                       description: Why it is risky.
                       type: string
                     risk:
+                      description: Low, Medium, High or Critical.
                       type: string
                     target:
                       description: The Kafka object.
                       type: string
                     to:
+                      description: The field's value after.
                       type: string
                   type: object
                 type: array
@@ -236,10 +244,14 @@ spec:
                 description: The resource that wants the changes.
                 properties:
                   kind:
+                    description: The resource's kind.
                     type: string
                   name:
+                    description: The resource's name.
                     type: string
                   uid:
+                    description: It tells the resource from a later one of the same
+                      name.
                     type: string
                 type: object
               type:
@@ -259,7 +271,8 @@ spec:
                 description: What it waits for, or why it failed.
                 type: string
               phase:
-                description: Phase is the state of a request.
+                description: A request is Progressing from just before its first write.
+                  Successful and Failed are final.
                 enum:
                 - Pending
                 - Progressing

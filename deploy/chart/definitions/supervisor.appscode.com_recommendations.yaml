@@ -65,8 +65,9 @@ spec:
                 minimum: 0
                 type: integer
               deadline:
-                description: 'When to start at the latest: then it needs no window,
-                  and no approval unless requireExplicitApproval is set.'
+                description: When to start at the latest. Then it approves itself,
+                  unless requireExplicitApproval is set, and stops waiting for its
+                  window and for others. It still needs a usable window.
                 format: date-time
                 type: string
                 x-kubernetes-validations:
@@ -84,27 +85,35 @@ spec:
                 description: Who proposes it.
                 properties:
                   name:
+                    description: The component's name.
                     type: string
                   namespace:
+                    description: The component's namespace.
                     type: string
                 required:
                 - name
                 type: object
               requireExplicitApproval:
-                description: Whether only a person can approve it.
+                description: 'Whether only a person can approve it: no policy, and
+                  no deadline.'
                 type: boolean
               rules:
-                description: How to tell from the operation how it went.
+                description: CEL expressions that see the operation as self. The first
+                  that is true of success, inProgress and failed decides; with none,
+                  it is still running.
                 properties:
                   failed:
+                    description: True once the operation has failed.
                     maxLength: 4096
                     minLength: 1
                     type: string
                   inProgress:
+                    description: True while the operation runs.
                     maxLength: 4096
                     minLength: 1
                     type: string
                   success:
+                    description: True once the operation has succeeded.
                     maxLength: 4096
                     minLength: 1
                     type: string
@@ -121,9 +130,11 @@ spec:
                     description: Its API group; empty for the core group.
                     type: string
                   kind:
+                    description: The object's kind.
                     minLength: 1
                     type: string
                   name:
+                    description: The object's name.
                     minLength: 1
                     type: string
                 required:
@@ -134,50 +145,62 @@ spec:
                 description: For the reviewer's information.
                 properties:
                   fixed:
-                    description: Vulnerabilities lists and counts vulnerabilities.
+                    description: The vulnerabilities that the operation fixes.
                     properties:
                       count:
                         additionalProperties:
                           format: int64
                           type: integer
+                        description: How many there are of each severity.
                         type: object
                       vulnerabilities:
+                        description: Each of them.
                         items:
                           description: Vulnerability is one known weakness.
                           properties:
                             primaryURL:
+                              description: Where it is described.
                               type: string
                             severity:
+                              description: How bad it is.
                               type: string
                             vulnerabilityID:
+                              description: Its ID, such as a CVE number.
                               type: string
                           type: object
                         type: array
                     type: object
                   known:
-                    description: Vulnerabilities lists and counts vulnerabilities.
+                    description: The vulnerabilities that remain.
                     properties:
                       count:
                         additionalProperties:
                           format: int64
                           type: integer
+                        description: How many there are of each severity.
                         type: object
                       vulnerabilities:
+                        description: Each of them.
                         items:
                           description: Vulnerability is one known weakness.
                           properties:
                             primaryURL:
+                              description: Where it is described.
                               type: string
                             severity:
+                              description: How bad it is.
                               type: string
                             vulnerabilityID:
+                              description: Its ID, such as a CVE number.
                               type: string
                           type: object
                         type: array
                     type: object
                   message:
+                    description: Words about the report.
                     type: string
                   status:
+                    description: Whether the report could be made.
                     enum:
                     - Success
                     - Failure
@@ -200,7 +223,8 @@ spec:
             properties:
               approvalStatus:
                 default: Pending
-                description: The decision.
+                description: The decision. A rejection stops no operation that exists,
+                  only further attempts.
                 enum:
                 - Pending
                 - Approved
@@ -215,12 +239,14 @@ spec:
                       description: DateWindow is a period that includes both its ends.
                       properties:
                         end:
+                          description: The last moment, as in 2027-03-03T02:00:00Z.
                           format: date-time
                           type: string
                           x-kubernetes-validations:
                           - message: must be an RFC 3339 time
                             rule: self.getFullYear() >= 0
                         start:
+                          description: The first moment, as in 2027-03-02T20:00:00Z.
                           format: date-time
                           type: string
                           x-kubernetes-validations:
@@ -290,6 +316,7 @@ spec:
                       description: How bad it is. sluice does not set it.
                       type: string
                     status:
+                      description: Whether the fact holds.
                       enum:
                       - "True"
                       - "False"
@@ -312,6 +339,7 @@ spec:
                 description: The latest operation that was created for it.
                 properties:
                   name:
+                    description: The operation's name.
                     type: string
                   uid:
                     description: It tells the operation from a later object of the
@@ -328,7 +356,8 @@ spec:
                 minimum: 0
                 type: integer
               nextWindowStart:
-                description: When it will start, while it waits for a window.
+                description: When it will start, while it waits for a window; the
+                  deadline if that is earlier.
                 format: date-time
                 type: string
                 x-kubernetes-validations:
@@ -341,11 +370,12 @@ spec:
               outdated:
                 default: false
                 description: Set by the recommender once the proposal no longer fits
-                  its target. It then never runs.
+                  its target. It then ends Skipped, even while its operation runs.
                 type: boolean
               parallelism:
                 default: Namespace
-                description: Which running Recommendations hold this one back. The
+                description: It waits while another runs in its Namespace, for a Target
+                  of the same group, kind and name in any namespace, or both. The
                   annotation sluice.dev/parallelism wins over it.
                 enum:
                 - Namespace
@@ -353,8 +383,7 @@ spec:
                 - TargetAndNamespace
                 type: string
               phase:
-                description: How far it has come. This field and those below are the
-                  controller's.
+                description: How far it has come.
                 enum:
                 - Pending
                 - Waiting
@@ -378,15 +407,17 @@ spec:
                 description: Who decided.
                 properties:
                   apiGroup:
+                    description: The API group of the kind, as in a RoleBinding.
                     type: string
                   kind:
-                    description: ReviewerKind is a kind of subject.
+                    description: The kind of subject.
                     enum:
                     - User
                     - Group
                     - ServiceAccount
                     type: string
                   name:
+                    description: The subject's name.
                     minLength: 1
                     type: string
                   namespace:

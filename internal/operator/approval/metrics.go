@@ -12,13 +12,16 @@ import (
 
 var (
 	waitingCount = prometheus.NewDesc("sluice_recommendations_waiting",
-		"Recommendations that are neither running nor finished, by what they wait for.", []string{"namespace", "state"}, nil)
+		"Recommendations that are neither running nor finished, by what they wait for: approval, window, execution, retry, or stalled for Pending with an error.", []string{"namespace", "state"}, nil)
 	waitingAge = prometheus.NewDesc("sluice_recommendation_oldest_waiting_seconds",
 		"The age of the oldest Recommendation that is neither running nor finished.", []string{"namespace", "state"}, nil)
 )
 
 // waiting counts from the cache at each scrape, so that ages grow without any work in between.
 type waiting struct{ cache client.Reader }
+
+// Metrics returns the controller's collector, only to be described: it has no cache to collect from.
+func Metrics() prometheus.Collector { return waiting{} }
 
 func (waiting) Describe(out chan<- *prometheus.Desc) {
 	out <- waitingCount

@@ -19,7 +19,7 @@ const metricPrefix = "monedula_"
 var (
 	registered = promauto.With(metrics.Registry)
 
-	reconciles = counter("reconcile_total", "Times that a resource was reconciled.", "controller", "result")
+	reconciles = counter("reconcile_total", "Times that a resource was reconciled, with the result success or error.", "controller", "result")
 	failures   = counter("reconcile_errors_total", "Reconciles that failed and are retried.", "controller")
 	terminal   = counter("reconcile_terminal_total", "Reconciles that ended in a fault that only an edit mends.", "kind", "reason")
 	durations  = registered.NewHistogramVec(prometheus.HistogramOpts{
@@ -36,10 +36,10 @@ var (
 		api.KindUser:         perResource("kafka_user_drift_detected", "1 if Kafka differs from the KafkaUser."),
 	}
 	managed = map[api.Kind]prometheus.Gauge{
-		api.KindTopic:       gauge("managed_topics", "KafkaTopic resources."),
-		api.KindQuota:       gauge("managed_quotas", "KafkaQuota resources."),
-		api.KindRoleBinding: gauge("managed_rolebindings", "KafkaRoleBinding resources."),
-		api.KindUser:        gauge("managed_users", "KafkaUser resources."),
+		api.KindTopic:       gauge("managed_topics", "The number of KafkaTopic resources."),
+		api.KindQuota:       gauge("managed_quotas", "The number of KafkaQuota resources."),
+		api.KindRoleBinding: gauge("managed_rolebindings", "The number of KafkaRoleBinding resources."),
+		api.KindUser:        gauge("managed_users", "The number of KafkaUser resources."),
 	}
 )
 
