@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice-gitops/sluice/internal/help"
 	"github.com/sluice-gitops/sluice/internal/report"
 	"github.com/sluice-gitops/sluice/internal/version"
 )
@@ -38,12 +39,7 @@ func Main() int {
 
 // Run runs one command line, and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, print: &report.Printer{
-		Out: stdout, Err: stderr, Colour: report.Colourful(stdout), ErrColour: report.Colourful(stderr),
-	}}
-	a.level.level.Set(slog.LevelWarn)
-	a.log = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: &a.level.level}))
-
+	a := newApp(stdin, stdout, stderr)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
@@ -56,6 +52,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return int(a.exit)
 }
 
+// Command returns the tree of commands, for its help.
+func Command() *cobra.Command { return newApp(os.Stdin, os.Stdout, os.Stderr).rootCommand() }
+
 // app is what all commands share.
 type app struct {
 	stdin io.Reader
@@ -66,6 +65,15 @@ type app struct {
 	exit exitCode
 }
 
+func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
+	a := &app{stdin: stdin, print: &report.Printer{
+		Out: stdout, Err: stderr, Colour: report.Colourful(stdout), ErrColour: report.Colourful(stderr),
+	}}
+	a.level.level.Set(slog.LevelWarn)
+	a.log = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: &a.level.level}))
+	return a
+}
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "sluice",
@@ -74,20 +82,21 @@ func (a *app) rootCommand() *cobra.Command {
 holds risky changes for approval and applies the rest.
 
 Exit codes: 0 fine; 1 drift or findings; 2 an error; 3 apply waits for approval.`,
-		Example:       "  sluice apply -f examples/shop --sandbox\n  sluice diff -f manifests -c cluster.yaml",
+		Example:       "  sluice init\n  sluice apply -f manifests --sandbox\n  sluice diff -f manifests -c cluster.yaml",
 		Version:       version.Get().Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().VarP(&a.print.Format, "output", "o", "output format: human, json or yaml")
+	root.PersistentFlags().VarP(&a.print.Format, "output", "o", "output format: human, json, yaml or markdown")
 	root.PersistentFlags().Var(&a.level, "log-level", "what to log on stderr: error, warn, info or debug")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
 	root.AddCommand(
 		a.validateCommand(), a.diffCommand(), a.verifyCommand(), a.applyCommand(), a.importCommand(), a.convertCommand(),
-		a.auditCommand(), a.whoCanCommand(), a.doctorCommand(), a.sandboxCommand(), a.versionCommand(),
+		a.auditCommand(), a.whoCanCommand(), a.doctorCommand(), a.sandboxCommand(), a.initCommand(), a.schemaCommand(), a.versionCommand(),
 	)
+	help.Add(root, flagValues())
 	return root
 }
 

@@ -162,7 +162,7 @@ func (w *writing) folder(dir string) (*os.Root, error) {
 
 func inTheWay(name string, info fs.FileInfo, wanted string) error {
 	if info.Mode()&fs.ModeSymlink != 0 {
-		return fmt.Errorf("%s is a symbolic link, and import follows none; remove it, or choose another folder", name)
+		return fmt.Errorf("%s is a symbolic link, and sluice follows none; remove it, or choose another folder", name)
 	}
 	return fmt.Errorf("%s is not a %s; remove it, or choose another folder", name, wanted)
 }

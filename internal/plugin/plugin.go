@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice-gitops/sluice/internal/help"
 	"github.com/sluice-gitops/sluice/internal/report"
 )
 
@@ -28,6 +29,11 @@ func Main() int {
 	return 0
 }
 
+// Command returns the tree of commands, for its help.
+func Command() *cobra.Command {
+	return (&app{print: &report.Printer{Out: os.Stdout, Err: os.Stderr}}).rootCommand()
+}
+
 // app is what all commands share.
 type app struct {
 	print *report.Printer
@@ -43,13 +49,13 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.CompletionOptions.DisableDefaultCmd = true // a shell completes kubectl, not its plugins
 	root.PersistentFlags().VarP(&a.print.Format, "output", "o", "output format: human, json or yaml")
 	a.kube.register(root.PersistentFlags())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
 	root.AddCommand(a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(), a.statusCommand(), a.teardownCommand(), a.versionCommand())
+	help.Add(root, help.Values{"output": help.Words(report.Human, report.JSON, report.YAML)})
 	return root
 }
 

@@ -1,0 +1,24 @@
+# yaml-language-server: $schema=sluice.schema.json
+# How to reach your cluster. --sandbox uses neither the address nor the credentials.
+# Try it out with: sluice doctor -c cluster.yaml
+apiVersion: gitops.monedula.dev/v1alpha1
+kind: KafkaCluster
+metadata:
+  name: prod
+spec:
+  bootstrapServers: kafka.example.com:9093
+  # Leave out tls for a plaintext listener, and auth for one without sign-in.
+  tls:
+    enabled: true
+  auth:
+    mechanism: SCRAM-SHA-512 # or SCRAM-SHA-256, or PLAIN
+    scram:
+      username: {valueFrom: {env: KAFKA_USERNAME}}
+      password: {valueFrom: {env: KAFKA_PASSWORD}}
+  # schemaRegistry:
+  #   endpoint: https://registry.example.com
+  safety:
+    # A config change that discards records, such as a shorter retention, waits for approval.
+    gateDataLoss: true
+    # A run that would remove more ACLs, role bindings and topics than this removes none.
+    maxRemovals: 50

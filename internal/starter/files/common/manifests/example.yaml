@@ -1,0 +1,20 @@
+# yaml-language-server: $schema=../sluice.schema.json
+# An example for --sandbox. Delete it before you apply to a real cluster.
+apiVersion: gitops.monedula.dev/v1alpha1
+kind: KafkaTopic
+metadata:
+  name: example.orders
+spec:
+  clusterRef:
+    name: prod
+  # Raising this waits for approval. It can never be lowered.
+  partitions: 3
+  config:
+    retention.ms: "604800000" # 7 days
+  # Each entry becomes the ACLs that such a client needs.
+  access:
+    producers:
+      - principal: User:example-checkout
+    consumers:
+      - principal: User:example-billing
+        group: example-billing

@@ -1,0 +1,149 @@
+# Plans on a pull request, applies on merge and verifies every night.
+#
+# Under Settings > Secrets and variables > Actions, set:
+#   SLUICE_REPO   variable  The Git URL of sluice's source. Make it a secret if it holds a token.
+#   SLUICE_REF    variable  The tag or commit to build. Without it, the newest commit.
+#   KAFKA_USERNAME, KAFKA_PASSWORD
+#                 secrets   A principal that may only read: whoever can push a branch can use it.
+# Under Settings > Environments, limit the environment "kafka" to the default branch, and give it
+# the same two secrets for a principal that may write.
+#
+# The runner must reach the brokers, and have git, curl and jq.
+name: sluice
+
+on:
+  pull_request:
+  push:
+    branches: [main, master] # add your default branch if it has another name
+  schedule:
+    - cron: "17 3 * * *"
+  # To open a gate: Actions > sluice > Run workflow.
+  workflow_dispatch:
+    inputs:
+      allow-destructive:
+        description: Open the Destructive gate, as for more partitions or a shorter retention
+        type: boolean
+      prune:
+        description: Open the Prune gate, and remove access that no manifest declares any more
+        type: boolean
+      allow-delete:
+        description: Open the Delete gate, and delete what is declared Absent, topics too
+        type: boolean
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  plan:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    permissions:
+      contents: read
+      pull-requests: write
+    concurrency:
+      group: sluice-plan-${{ github.event.pull_request.number }}
+      cancel-in-progress: true
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2 # the merge, and its first parent: the target branch
+          persist-credentials: false
+      - uses: ./.github/actions/install-sluice
+        with:
+          repo: ${{ secrets.SLUICE_REPO || vars.SLUICE_REPO }}
+          ref: ${{ vars.SLUICE_REF }}
+      - name: Plan
+        env:
+          KAFKA_USERNAME: ${{ secrets.KAFKA_USERNAME }}
+          KAFKA_PASSWORD: ${{ secrets.KAFKA_PASSWORD }}
+        run: |
+          base=$RUNNER_TEMP/base plan=$RUNNER_TEMP/plan.md status=0
+          git worktree add -q --force --detach "$base" HEAD^1
+          mkdir -p "$base/manifests" # the target branch may have none yet
+          sluice diff -f manifests -R -c cluster.yaml --base "$base/manifests" --fail-on error -o markdown >"$plan" || status=$?
+          cat "$plan" >>"$GITHUB_STEP_SUMMARY"
+          exit "$status"
+      - name: Comment
+        # Also after a plan that failed. A fork's token cannot comment.
+        if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
+        env:
+          TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          plan=$RUNNER_TEMP/plan.md
+          [ -s "$plan" ] || printf '<!-- sluice -->\nThere is no plan for this commit: see the log of the job.\n' >"$plan"
+          api() { curl -fsS -H "Authorization: Bearer $TOKEN" "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues/$1" "${@:2}"; }
+          for ((page = 1; ; page++)); do
+            comments=$(api "$NUMBER/comments?per_page=100&page=$page")
+            id=$(jq 'first(.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("<!-- sluice -->"))) | .id)' <<<"$comments")
+            if [ -n "$id" ] || [ "$(jq length <<<"$comments")" -lt 100 ]; then break; fi
+          done
+          method=POST path=$NUMBER/comments
+          if [ -n "$id" ]; then method=PATCH path=comments/$id; fi
+          jq -Rs '{body: .}' "$plan" | api "$path" -X "$method" -H 'Content-Type: application/json' --data-binary @- -o /dev/null
+
+  apply:
+    if: >-
+      (github.event_name == 'push' || github.event_name == 'workflow_dispatch') &&
+      github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    environment: kafka
+    concurrency:
+      group: sluice-apply
+      cancel-in-progress: false
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          # The branch as it is now, so that a late or repeated run undoes no newer merge.
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - uses: ./.github/actions/install-sluice
+        with:
+          repo: ${{ secrets.SLUICE_REPO || vars.SLUICE_REPO }}
+          ref: ${{ vars.SLUICE_REF }}
+      - name: Apply
+        env:
+          KAFKA_USERNAME: ${{ secrets.KAFKA_USERNAME }}
+          KAFKA_PASSWORD: ${{ secrets.KAFKA_PASSWORD }}
+          # Add the variable of each KafkaUser's password here.
+          ALLOW_DESTRUCTIVE: ${{ inputs.allow-destructive }}
+          PRUNE: ${{ inputs.prune }}
+          ALLOW_DELETE: ${{ inputs.allow-delete }}
+        run: |
+          gates=() status=0
+          if [ "$ALLOW_DESTRUCTIVE" = true ]; then gates+=(--allow-destructive); fi
+          if [ "$PRUNE" = true ]; then gates+=(--prune); fi
+          if [ "$ALLOW_DELETE" = true ]; then gates+=(--allow-delete); fi
+          if [ ${#gates[@]} -gt 0 ] && [ "$(git rev-parse HEAD)" != "$GITHUB_SHA" ]; then
+            echo "::error::Nothing was applied: the branch has moved since the gate was opened. Review what waits now, and start a new run."
+            exit 1
+          fi
+          sluice apply -f manifests -R -c cluster.yaml "${gates[@]}" -o markdown | tee -a "$GITHUB_STEP_SUMMARY" || status=$?
+          if [ "$status" = 3 ]; then
+            echo "::error title=Waiting for approval::The Blocked changes wait at a gate, and the others are applied. To let them through, choose Actions > sluice > Run workflow, and tick their gate."
+          fi
+          exit "$status"
+
+  verify:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/install-sluice
+        with:
+          repo: ${{ secrets.SLUICE_REPO || vars.SLUICE_REPO }}
+          ref: ${{ vars.SLUICE_REF }}
+      - name: Verify
+        env:
+          KAFKA_USERNAME: ${{ secrets.KAFKA_USERNAME }}
+          KAFKA_PASSWORD: ${{ secrets.KAFKA_PASSWORD }}
+        run: sluice verify -f manifests -R -c cluster.yaml -o markdown | tee -a "$GITHUB_STEP_SUMMARY"

@@ -1,0 +1,117 @@
+# Plans on a merge request, applies on merge and verifies on a schedule.
+#
+# Under Settings > CI/CD > Variables, set:
+#   SLUICE_REPO   The Git URL of sluice's source. Mask it if it holds a token.
+#   SLUICE_REF    The tag or commit to build. Without it, the newest commit.
+#   SLUICE_GITLAB_TOKEN
+#                 Masked. A project access token with the role Reporter and the scope api, to comment.
+#   KAFKA_USERNAME, KAFKA_PASSWORD
+#                 Masked. A principal that may only read: whoever can push a branch can use it.
+#                 Set both again, protected and for the environment "kafka", to one that may write.
+# Under Build > Pipeline schedules, add a nightly one for the default branch, such as 17 3 * * *.
+#
+# The runner must reach the brokers.
+
+.sluice:
+  image: golang:1.26
+  variables:
+    GIT_DEPTH: "0"
+    GOTOOLCHAIN: auto
+  # There is no cache, so that nothing from a branch's job gets into one that may write.
+  before_script:
+    - |
+      if [ -z "${SLUICE_REPO:-}" ]; then
+        echo "Set SLUICE_REPO to the Git URL of sluice's source, under Settings > CI/CD > Variables."
+        exit 1
+      fi
+      clone=$(mktemp -d)
+      git init -q "$clone"
+      git -C "$clone" fetch -q --depth 1 -- "$SLUICE_REPO" "${SLUICE_REF:-HEAD}"
+      git -C "$clone" checkout -q FETCH_HEAD
+      (cd "$clone" && go install ./cmd/sluice)
+
+plan:
+  extends: .sluice
+  stage: test
+  interruptible: true
+  resource_group: sluice-plan-$CI_MERGE_REQUEST_IID
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  script:
+    - |
+      base=$(mktemp -d) status=0
+      git worktree add -q --detach "$base" "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
+      mkdir -p "$base/manifests" # the target branch may have none yet
+      sluice diff -f manifests -R -c cluster.yaml --base "$base/manifests" --fail-on error -o markdown >plan.md || status=$?
+      cat plan.md
+      exit "$status"
+  # This also runs after a plan that failed.
+  after_script:
+    - |
+      if [ -z "${SLUICE_GITLAB_TOKEN:-}" ]; then
+        echo "Set SLUICE_GITLAB_TOKEN to get the plan as a comment."
+        exit 0
+      fi
+      command -v jq >/dev/null || { apt-get update -qq && apt-get install -qqy jq; }
+      [ -s plan.md ] || printf '<!-- sluice -->\nThere is no plan for this commit: see the log of the job.\n' >plan.md
+      api() { curl -fsS -H "PRIVATE-TOKEN: $SLUICE_GITLAB_TOKEN" "$CI_API_V4_URL/$1" "${@:2}"; }
+      path=projects/$CI_MERGE_REQUEST_PROJECT_ID/merge_requests/$CI_MERGE_REQUEST_IID/notes
+      me=$(api user | jq .id)
+      for ((page = 1; ; page++)); do
+        notes=$(api "$path?per_page=100&page=$page")
+        id=$(jq --argjson me "$me" 'first(.[] | select(.author.id == $me and (.body | startswith("<!-- sluice -->"))) | .id)' <<<"$notes")
+        if [ -n "$id" ] || [ "$(jq length <<<"$notes")" -lt 100 ]; then break; fi
+      done
+      method=POST
+      if [ -n "$id" ]; then method=PUT path=$path/$id; fi
+      jq -Rs '{body: .}' plan.md | api "$path" -X "$method" -H 'Content-Type: application/json' --data-binary @- -o /dev/null
+  artifacts:
+    when: always
+    expose_as: Kafka plan
+    paths: [plan.md]
+
+.apply:
+  extends: .sluice
+  stage: deploy
+  environment: kafka
+  resource_group: sluice-apply
+  script:
+    - |
+      # The branch as it is now, so that a late or repeated job undoes no newer merge.
+      git fetch -q origin "refs/heads/$CI_DEFAULT_BRANCH"
+      git checkout -q FETCH_HEAD
+      if [ -n "${SLUICE_GATE:-}" ] && [ "$(git rev-parse HEAD)" != "$CI_COMMIT_SHA" ]; then
+        echo "Nothing was applied: the branch has moved since this pipeline. Open the gate in the newest one."
+        exit 1
+      fi
+      status=0
+      sluice apply -f manifests -R -c cluster.yaml ${SLUICE_GATE:+"--$SLUICE_GATE"} || status=$?
+      if [ "$status" = 3 ]; then
+        echo "Waiting for approval: the Blocked changes wait at a gate, and the others are applied. To let them through, run this pipeline's open-gate job for their gate."
+      fi
+      exit "$status"
+
+apply:
+  extends: .apply
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $CI_PIPELINE_SOURCE != "schedule"
+  allow_failure:
+    exit_codes: [3] # passed with a warning: changes wait for approval
+
+open-gate:
+  extends: .apply
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $CI_PIPELINE_SOURCE != "schedule"
+      when: manual
+      allow_failure: true # or else the pipeline would wait for it
+  parallel:
+    matrix:
+      - SLUICE_GATE: [allow-destructive, prune, allow-delete]
+
+verify:
+  extends: .sluice
+  stage: test
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  script:
+    - sluice verify -f manifests -R -c cluster.yaml
