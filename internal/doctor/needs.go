@@ -61,7 +61,7 @@ var (
 		plan.ActionIncreasePartitions: api.OpAlter, plan.ActionDeleteTopic: api.OpDelete,
 	}
 	clusterRights = map[plan.Family]api.Operation{
-		plan.Topics: api.OpAlter, plan.ACLs: api.OpAlter, plan.Users: api.OpAlter, plan.Quotas: api.OpAlterConfigs,
+		plan.ACLs: api.OpAlter, plan.Users: api.OpAlter, plan.Quotas: api.OpAlterConfigs,
 	}
 )
 
@@ -75,6 +75,7 @@ func needsOf(claims *state.Claims, live *state.Snapshot, p *plan.Plan) needs {
 	onCluster(n, claims.Users, "users", api.OpDescribe, api.OpAlter, live.Users, func(u state.UserSpec) string { return u.Name })
 	onCluster(n, claims.Quotas, "quotas", api.OpDescribeConfigs, api.OpAlterConfigs, live.Quotas, func(q state.Quota) state.Entity { return q.Entity })
 
+	n.unplannedMoves(claims, live, p)
 	for _, step := range p.Steps {
 		if !wouldRun(step) {
 			continue
@@ -84,7 +85,11 @@ func needsOf(claims *state.Claims, live *state.Snapshot, p *plan.Plan) needs {
 		if step.Change.Gate() == state.Prune {
 			u, use = optional, use+" under --prune"
 		}
-		if operation, onTopic := topicRights[action]; onTopic {
+		if move, ok := step.Change.(plan.UpdateReplicationFactor); ok {
+			n.move(move.Topic, certain, claims.Rules.Throttle > 0 && move.To > move.From)
+		} else if throttle, ok := step.Change.(plan.EditThrottle); ok {
+			n.throttle(throttle, use)
+		} else if operation, onTopic := topicRights[action]; onTopic {
 			n.add(right{step.Change.Describe().Target, operation}, u, use)
 		} else if operation, inKafka := clusterRights[action.Family()]; inKafka {
 			n.add(right{"", operation}, u, use)
