@@ -17,21 +17,25 @@ import (
 	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
 	"github.com/sluice-gitops/sluice/internal/inventory"
 	"github.com/sluice-gitops/sluice/internal/report"
+	"github.com/sluice-gitops/sluice/internal/suggest"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	var everywhere bool
 	cmd := &cobra.Command{
-		Use:     "status",
+		Use:     "status [NAME]",
 		Short:   "Show each Sync's commit, its errors, and what it waits for",
-		Example: "  kubectl sluice status\n  kubectl sluice status -n shop",
-		Args:    cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *cluster, _ []string) (report.Document, error) {
+		Example: "  kubectl sluice status\n  kubectl sluice status -n shop\n  kubectl sluice status reposync/topics -n shop",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.connected(func(ctx context.Context, c *cluster, args []string) (report.Document, error) {
 			list := &syncList{Kind: "SyncStatusList", Items: []syncStatus{}}
 			if c.chosen && !everywhere {
 				list.namespace = c.namespace
 			}
 			syncs, err := c.syncs(ctx, list.namespace)
+			if len(args) > 0 && err == nil {
+				syncs, err = namedSyncs(syncs, args[0], list.namespace)
+			}
 			for _, s := range syncs {
 				list.Items = append(list.Items, newSyncStatus(s))
 			}
@@ -40,6 +44,30 @@ func (a *app) statusCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "look in every namespace, as without -n")
 	return cmd
+}
+
+// namedSyncs keeps the Syncs that NAME or KIND/NAME means. Each namespace may have one.
+func namedSyncs(syncs []configsync.Sync, text, namespace string) (named []configsync.Sync, err error) {
+	var names []string
+	for _, s := range syncs {
+		id := s.Identity()
+		kind, name, _ := strings.Cut(text, "/")
+		if text == id.Name || name == id.Name && strings.EqualFold(strings.TrimSuffix(kind, "s"), id.Kind) {
+			named = append(named, s)
+		}
+		names = append(names, id.Name)
+	}
+	if named != nil {
+		return named, nil
+	}
+	where := "any namespace"
+	if namespace != "" {
+		where = "namespace " + namespace
+	}
+	if nearest, near := suggest.Nearest(text, names); near {
+		return nil, fmt.Errorf("there is no Sync %q in %s; did you mean %q?", text, where, nearest)
+	}
+	return nil, fmt.Errorf("there is no Sync %q in %s: kubectl sluice status -A shows them all", text, where)
 }
 
 // syncs returns the RootSyncs, then the RepoSyncs, of a namespace or of all.

@@ -51,10 +51,17 @@ func TestThePreviewFollowsNestedSyncsAndNamespaces(t *testing.T) {
 		"teardown ~ -n ~":        "there is no RepoSync",
 		"teardown secret/~":      "names no Sync",
 		"teardown ~ --as nobody": "none is shown in part",
+		"status reposync/~":      "there is no Sync",
 		"status --as nobody":     "unless -n names one",
 	} {
 		_, err := f.tryPlugin(args)
 		must(t, holds(fmt.Sprint(err), want))
+	}
+
+	for _, args := range []string{"status ~-a", "status rootsync/~-a -n " + system} {
+		if out := f.plugin(args); !strings.HasPrefix(out, "RootSync "+system+"/~-a\n") || strings.Count(out, "State:") != 1 {
+			t.Errorf("%s shows:\n%s", args, out)
+		}
 	}
 
 	// A broken commit shows with its file and line, and does not bear on a teardown.
