@@ -47,6 +47,8 @@ func (r *repo) run(code int, script string, env ...string) string {
 	cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, "XDG_CACHE_HOME=" + r.home, "TMPDIR=" + r.home, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false", // it would outlive the test
+		"GORACE=atexit_sleep_ms=0",
 	}, env...)
 	out, err := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() != code {
