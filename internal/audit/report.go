@@ -6,6 +6,7 @@ import (
 
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/report"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // Heading starts each of this package's documents.
@@ -94,10 +95,7 @@ func (f Finding) line() string {
 
 // summary says "No findings" only of an audit that has seen everything.
 func (r Report) summary() string {
-	count := fmt.Sprintf("%d findings", len(r.Findings))
-	if len(r.Findings) == 1 {
-		count = "1 finding"
-	}
+	count := wording.Count(len(r.Findings), "finding")
 	switch {
 	case len(r.Unknown) > 0 || r.partial:
 		return "Incomplete: " + count + " in the part that could be read."

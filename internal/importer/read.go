@@ -3,16 +3,15 @@ package importer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/connect"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 var errInterrupted = errors.New("interrupted; nothing was written")
@@ -69,12 +68,7 @@ func firstUnreadable[V any](noun, flag string, names []string, readings state.Re
 	if len(failed) == 0 {
 		return nil
 	}
-	const shown = 5
-	what := noun + " " + strings.Join(failed[:min(len(failed), shown)], ", ")
-	if len(failed) > shown {
-		what += fmt.Sprintf(" and %d more", len(failed)-shown)
-	}
-	return unreadable(what, flag, readings.Get(failed[0]).Err)
+	return unreadable(noun+" "+wording.First(5, failed, ", "), flag, readings.Get(failed[0]).Err)
 }
 
 func (r *reading) topics(ctx context.Context) diag.Problems {

@@ -7,6 +7,7 @@ import (
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/report"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // Summary is the report of an import.
@@ -76,10 +77,8 @@ func (s Summary) Human() string {
 	switch {
 	case len(counts) == 0:
 		counts = append(counts, "nothing")
-	case s.Schemas == 1:
-		counts = append(counts, "1 schema")
-	case s.Schemas > 1:
-		counts = append(counts, fmt.Sprint(s.Schemas, " schemas"))
+	case s.Schemas > 0:
+		counts = append(counts, wording.Count(s.Schemas, "schema"))
 	}
 	lines = append(lines, fmt.Sprintf("Imported from %s: %s.", s.Cluster, strings.Join(counts, ", ")))
 

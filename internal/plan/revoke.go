@@ -2,13 +2,12 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // revocations removes all that absent users with revokeAll hold and no resource declares.
@@ -126,17 +125,12 @@ var survivors = map[Family]string{ACLs: "ACLs", Bindings: "role bindings", Subje
 
 // whoDeclares names only a few, since a group's ACL may be shared by hundreds of topics.
 func whoDeclares(owners []*state.Owner) string {
-	const shown = 5
-	var names []string
-	for _, owner := range owners[:min(len(owners), shown)] {
-		names = append(names, owner.String())
+	if len(owners) == 1 {
+		return owners[0].String() + " declares"
 	}
-	switch list := strings.Join(names, ", "); {
-	case len(owners) == 1:
-		return list + " declares"
-	case len(owners) > shown:
-		return fmt.Sprintf("%s and %d more declare", list, len(owners)-shown)
-	default:
-		return list + " declare"
+	names := make([]string, len(owners))
+	for i, owner := range owners {
+		names[i] = owner.String()
 	}
+	return wording.First(5, names, ", ") + " declare"
 }

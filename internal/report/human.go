@@ -8,6 +8,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 const (
@@ -144,14 +145,7 @@ func riskStyle(l plan.Level) style {
 	return yellow
 }
 
-func abridged(names []string) string {
-	if len(names) <= namesShown {
-		return strings.Join(names, ", ")
-	}
-	return strings.Join(names[:namesShown], ", ") + " " + andMore(len(names))
-}
-
-func andMore(total int) string { return "and " + strconv.Itoa(total-namesShown) + " more" }
+func abridged(names []string) string { return wording.First(namesShown, names, ", ") }
 
 // groupUnknowns puts together those with the same error and severity, in order of appearance.
 func groupUnknowns(unknowns []plan.Unknown) [][]plan.Unknown {
@@ -193,7 +187,7 @@ func (w *writer) unknowns(group []plan.Unknown) {
 	}
 	if len(group) > namesShown {
 		w.pad(gap)
-		w.text(plain, andMore(len(group)), " (-o json lists them all)")
+		w.text(plain, "and ", strconv.Itoa(len(group)-namesShown), " more (-o json lists them all)")
 		w.endLine()
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // pass is one look at one Recommendation.
@@ -168,13 +169,7 @@ func condition(o metav1.Object, conditionType string, status metav1.ConditionSta
 }
 
 // clip bounds a text that may quote users' input.
-func clip(text string) string {
-	const limit = 1024
-	if len(text) > limit {
-		text = text[:limit] + "…"
-	}
-	return strings.ToValidUTF8(text, "")
-}
+func clip(text string) string { return strings.ToValidUTF8(wording.Clip(text, 1024), "") }
 
 // save writes the status if it has changed, and only onto the version that this pass has judged.
 func (p *pass) save(ctx context.Context) error {

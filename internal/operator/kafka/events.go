@@ -1,13 +1,12 @@
 package kafka
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // notice is an event to send.
@@ -65,13 +64,7 @@ func (o *outcome) described(with plan.Outcome) []string {
 }
 
 // andMore names the first three items, and counts the rest.
-func andMore(items []string, separator string) string {
-	const n = 3
-	if len(items) <= n {
-		return strings.Join(items, separator)
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:n], separator), len(items)-n)
-}
+func andMore(items []string, separator string) string { return wording.First(3, items, separator) }
 
 // announce also logs warnings, since a terminating namespace takes no events.
 func (b *batch) announce(e *entry, n notice) {

@@ -12,6 +12,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/schema"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // Reasons of conditions and events. The outcomes of changes are reasons too.
@@ -191,13 +192,7 @@ func describe(change plan.Change) string {
 }
 
 // brief keeps a message within what conditions and events take.
-func brief(message string) string {
-	const longest = 1000
-	if len(message) <= longest {
-		return message
-	}
-	return strings.ToValidUTF8(message[:longest], "") + "…"
-}
+func brief(message string) string { return wording.Clip(message, 1000) }
 
 var gateAnnotations = map[state.Gate]string{state.Destructive: api.AnnotationAllowDestructive, state.Delete: api.AnnotationAllowDelete}
 

@@ -11,6 +11,7 @@ import (
 
 	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
 	"github.com/sluice-gitops/sluice/internal/inventory"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // problem is an error for a status.
@@ -109,15 +110,12 @@ const (
 
 // brief makes a text fit a status, and one line of a terminal.
 func brief(text string) string {
-	if len(text) > maxMessage {
-		text = strings.ToValidUTF8(text[:maxMessage], "") + "…"
-	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, text)
+	}, wording.Clip(text, maxMessage))
 }
 
 // listErrors returns the first problems as a status holds them, and counts them all.
