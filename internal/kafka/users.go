@@ -9,14 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
-	"golang.org/x/sync/errgroup"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/parallel"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
@@ -74,15 +73,7 @@ type (
 func (c *Client) SetCredentials(ctx context.Context, credentials []state.Credential) []error {
 	errs := make([]error, len(credentials))
 	salted := make([]upsertion, len(credentials))
-	var hashing errgroup.Group
-	hashing.SetLimit(runtime.GOMAXPROCS(0))
-	for i, credential := range credentials {
-		hashing.Go(func() error {
-			salted[i], errs[i] = salt(credential)
-			return nil
-		})
-	}
-	_ = hashing.Wait() // the errors are in errs
+	parallel.OnCores(len(credentials), func(i int) { salted[i], errs[i] = salt(credentials[i]) })
 
 	forSuccessful(errs, func(i int) (upsertion, bool) { return salted[i], true }, func(items []upsertion) []error {
 		return write[upsertion]{send: func(ctx context.Context, batch []upsertion) ([]error, error) {

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
 	"github.com/sluice-gitops/sluice/internal/inventory"
+	"github.com/sluice-gitops/sluice/internal/parallel"
 )
 
 const (
@@ -265,14 +265,4 @@ func (p *pass) accept(ctx context.Context, reading *fetched) (bool, error) {
 }
 
 // concurrently calls do for each outcome, which is then the only one to touch it and its record.
-func concurrently(outcomes []*outcome, do func(*outcome)) {
-	var group errgroup.Group
-	group.SetLimit(concurrency)
-	for _, o := range outcomes {
-		group.Go(func() error {
-			do(o)
-			return nil
-		})
-	}
-	_ = group.Wait() // Failures are in the outcomes.
-}
+func concurrently(outcomes []*outcome, do func(*outcome)) { parallel.Each(concurrency, outcomes, do) }
