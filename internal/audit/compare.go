@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
@@ -87,7 +86,7 @@ func (c *comparison) overrides() (found []Finding) {
 		claim, entries := c.topics[name], c.live.Overrides[name].Value
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			_, set := claim.Want.Config[key]
-			throttlesMove := c.live.Topics[name].Value.Moving && strings.HasSuffix(key, ".replication.throttled.replicas")
+			throttlesMove := c.live.Topics[name].Value.Moving && slices.Contains(state.ListKeys, key)
 			if !set && !throttlesMove && !slices.Contains(claim.Want.Unset, key) && !claim.Want.Ignores(api.FieldConfigPrefix+key) {
 				found = append(found, Finding{Type: UndeclaredOverride, Target: name, Field: key, Value: entries[key].Value, Resource: claim.Owner.String()})
 			}

@@ -17,9 +17,9 @@ type right struct {
 
 func (r right) resource() state.Pattern {
 	if r.topic == "" {
-		return state.Pattern{Type: api.ResourceCluster, Name: api.ClusterResourceName, PatternType: api.Literal}
+		return state.TheCluster
 	}
-	return state.Pattern{Type: api.ResourceTopic, Name: r.topic, PatternType: api.Literal}
+	return state.TopicPattern(r.topic)
 }
 
 func (r right) compare(other right) int {

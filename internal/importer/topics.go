@@ -11,9 +11,6 @@ import (
 	"github.com/sluice-gitops/sluice/internal/topicconfig"
 )
 
-// throttleKeys belong to a move. Declared, they would be put back after it ends.
-var throttleKeys = []string{"leader.replication.throttled.replicas", "follower.replication.throttled.replicas"}
-
 var (
 	errWithheld   = errors.New("the broker withholds its value")
 	errUneven     = errors.New("its partitions have different numbers of replicas")
@@ -55,8 +52,8 @@ type setting struct {
 func (b *builder) config(topic string, overrides map[string]state.ConfigEntry, verdicts map[setting]error) map[string]api.ConfigValue {
 	config := make(map[string]api.ConfigValue, len(overrides))
 	for key, entry := range overrides {
-		if slices.Contains(throttleKeys, key) {
-			continue
+		if slices.Contains(state.ListKeys, key) {
+			continue // They belong to a move. Declared, they would be put back after it ends.
 		}
 		s := setting{key, entry}
 		if _, tried := verdicts[s]; !tried {

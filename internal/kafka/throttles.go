@@ -16,8 +16,6 @@ import (
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
-var rateKeys = []string{state.LeaderRateKey, state.FollowerRateKey}
-
 // readThrottles looks at the lists, which takes reading every topic, only before a move or after one.
 func (r *Reader) readThrottles(ctx context.Context, q state.ThrottleQuery, running func() (moves, error)) (t state.Throttles) {
 	if q == (state.ThrottleQuery{}) {
@@ -52,7 +50,7 @@ func (r *Reader) readRates(ctx context.Context) ([]state.Rate, error) {
 	err = onBrokers(ids, func(i int, id int32) error {
 		req := kmsg.NewPtrDescribeConfigsRequest()
 		req.Resources = []kmsg.DescribeConfigsRequestResource{{
-			ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: strconv.Itoa(int(id)), ConfigNames: rateKeys,
+			ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: strconv.Itoa(int(id)), ConfigNames: state.RateKeys,
 		}}
 		resp, err := req.RequestWith(ctx, r.justAt(id))
 		if err != nil || len(resp.Resources) != 1 {
@@ -62,7 +60,7 @@ func (r *Reader) readRates(ctx context.Context) ([]state.Rate, error) {
 		for _, c := range answer.Configs {
 			n, _ := strconv.ParseInt(entryOf(c).Value, 10, 64) // 0 for a withheld value
 			rate := state.Rate{Broker: id, Key: c.Name, BytesPerSecond: n, Inherited: c.Source != kmsg.ConfigSourceDynamicBrokerConfig}
-			if slices.Contains(rateKeys, c.Name) && c.Source != kmsg.ConfigSourceDefaultConfig && (n != math.MaxInt64 || !rate.Inherited) {
+			if slices.Contains(state.RateKeys, c.Name) && c.Source != kmsg.ConfigSourceDefaultConfig && (n != math.MaxInt64 || !rate.Inherited) {
 				rates[i] = append(rates[i], rate)
 			}
 		}
@@ -80,11 +78,10 @@ func (r *Reader) readLists(ctx context.Context) (map[string]map[string]string, e
 	if err != nil {
 		return nil, err
 	}
-	keys := []string{state.LeaderReplicasKey, state.FollowerReplicasKey}
 	queries := make(map[string]state.TopicQuery, len(metadata.Topics))
 	for _, t := range metadata.Topics {
 		if t.Topic != nil {
-			queries[*t.Topic] = state.TopicQuery{Keys: keys}
+			queries[*t.Topic] = state.TopicQuery{Keys: state.ListKeys}
 		}
 	}
 	lists := map[string]map[string]string{}
@@ -92,7 +89,7 @@ func (r *Reader) readLists(ctx context.Context) (map[string]map[string]string, e
 		if configs.Err != nil && !errors.Is(configs.Err, kerr.TopicAuthorizationFailed) {
 			return nil, fmt.Errorf("reading the throttle of topic %s: %w", name, configs.Err)
 		}
-		for _, key := range keys {
+		for _, key := range state.ListKeys {
 			if entry := configs.Value[key]; entry.Override && entry.Value != "" {
 				if lists[name] == nil {
 					lists[name] = map[string]string{}
@@ -108,7 +105,7 @@ func (r *Reader) readLists(ctx context.Context) (map[string]map[string]string, e
 func (c *Client) SetThrottleRate(ctx context.Context, brokers []int32, rate int64) error {
 	return onBrokers(brokers, func(_ int, id int32) error {
 		var edits []state.ConfigEdit
-		for _, key := range rateKeys {
+		for _, key := range state.RateKeys {
 			edits = append(edits, state.ConfigEdit{Key: key, Value: strconv.FormatInt(rate, 10), Unset: rate == 0})
 		}
 		resource := configResource(edits)

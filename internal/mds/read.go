@@ -25,15 +25,7 @@ type None struct{}
 
 // Read leaves every binding Unknown, with ErrNotConfigured.
 func (None) Read(_ context.Context, q *state.Query, into *state.Snapshot) {
-	into.Bindings = unreadable(q.Bindings, ErrNotConfigured)
-}
-
-func unreadable(scopes state.Set[state.BindingScope], err error) readings {
-	all := make(readings, len(scopes))
-	for s := range scopes {
-		all[s] = state.Unreadable[[]state.Binding](err)
-	}
-	return all
+	into.Bindings = state.AllUnreadable[[]state.Binding](q.Bindings, ErrNotConfigured)
 }
 
 // Ping checks that MDS answers and takes the credentials.
@@ -51,7 +43,7 @@ func (r *Reader) Read(ctx context.Context, q *state.Query, into *state.Snapshot)
 	// One call goes first, so that a wrong password is tried once.
 	roles, err := r.roles(ctx)
 	if err != nil {
-		into.Bindings = unreadable(q.Bindings, err)
+		into.Bindings = state.AllUnreadable[[]state.Binding](q.Bindings, err)
 		return
 	}
 	into.Bindings = make(readings, len(q.Bindings))

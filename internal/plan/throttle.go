@@ -12,8 +12,6 @@ import (
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
-var listKeys = []string{state.LeaderReplicasKey, state.FollowerReplicasKey}
-
 // Throttler tells sluice's throttles from those of others. Kafka records no owner, so a
 // throttle is sluice's if its topic is declared and the brokers have exactly Rate.
 type Throttler struct {
@@ -45,7 +43,7 @@ func (t *Throttler) Writes(topic, key string) bool {
 
 // gaps warns of the lists that the manifest keeps sluice from setting.
 func (t *Throttler) gaps(topic string) (warnings []string) {
-	for _, key := range listKeys {
+	for _, key := range state.ListKeys {
 		if t.Rate > 0 && !t.Writes(topic, key) && t.topics[topic].Want.Config[key] != "*" {
 			warnings = append(warnings, "the manifest decides "+key+", so on that side the move is throttled only for the replicas listed there")
 		}
@@ -69,7 +67,7 @@ func (t *Throttler) foreign(live state.Throttles, copies bool) string {
 		return ""
 	}
 	for _, topic := range slices.Sorted(maps.Keys(live.Lists)) {
-		for _, key := range listKeys {
+		for _, key := range state.ListKeys {
 			_, declared := t.topics[topic]
 			if live.Lists[topic][key] != "" && (!declared || t.Writes(topic, key) && !live.At(t.Rate)) {
 				return fmt.Sprintf(refusal, key+" of topic "+topic)
@@ -94,7 +92,7 @@ func (t *Throttler) Leftovers(live state.Throttles) (steps []*Step) {
 	for _, topic := range slices.Sorted(maps.Keys(t.topics)) {
 		owner := t.topics[topic].Owner
 		var edits []state.ConfigEdit
-		for _, key := range listKeys {
+		for _, key := range state.ListKeys {
 			if live.Lists[topic][key] != "" && t.Writes(topic, key) {
 				edits = append(edits, state.ConfigEdit{Topic: topic, Key: key, Unset: true})
 			}
@@ -172,7 +170,7 @@ func (c EditThrottle) Check(live *state.Snapshot) error {
 		}
 	}
 	for _, id := range c.Brokers {
-		for _, key := range []string{state.LeaderRateKey, state.FollowerRateKey} {
+		for _, key := range state.RateKeys {
 			i := slices.IndexFunc(live.Throttles.Rates, func(r state.Rate) bool { return r.Broker == id && r.Key == key && !r.Inherited })
 			switch {
 			case live.Throttles.Err != nil:

@@ -48,10 +48,7 @@ type Unconfigured struct{}
 
 // Read says of every subject why it is unknown.
 func (Unconfigured) Read(_ context.Context, q *state.Query, into *state.Snapshot) {
-	into.Subjects = make(state.Readings[string, state.Subject], len(q.Subjects))
-	for name := range q.Subjects {
-		into.Subjects[name] = state.Unreadable[state.Subject](state.ErrNoRegistry)
-	}
+	into.Subjects = state.AllUnreadable[state.Subject](q.Subjects, state.ErrNoRegistry)
 }
 
 // call makes a request, and explains a 404 that is the web server's and not the API's.

@@ -75,6 +75,12 @@ const (
 	FollowerReplicasKey = "follower.replication.throttled.replicas"
 )
 
+// The keys of a throttle's two sides: on a broker, and on a topic.
+var (
+	RateKeys = []string{LeaderRateKey, FollowerRateKey}
+	ListKeys = []string{LeaderReplicasKey, FollowerReplicasKey}
+)
+
 // Throttles are the replication throttles of a cluster. The zero value has none.
 type Throttles struct {
 	Rates []Rate
