@@ -49,11 +49,7 @@ func (r *Reader) readConfigs(ctx context.Context, names []string, queries map[st
 
 // readCleanupPolicies tells whether topics are compacted, which decides the harm of adding partitions.
 func (r *Reader) readCleanupPolicies(ctx context.Context, names []string) configReadings {
-	queries := make(map[string]state.TopicQuery, len(names))
-	for _, name := range names {
-		queries[name] = state.TopicQuery{Keys: []string{topicconfig.CleanupPolicy}}
-	}
-	return r.readConfigs(ctx, names, queries)
+	return r.Settings(ctx, names, []string{topicconfig.CleanupPolicy})
 }
 
 func (r *Reader) describeConfigs(ctx context.Context, names []string, queries map[string]state.TopicQuery, synonyms bool) (configReadings, error) {
@@ -161,4 +157,13 @@ func (r *Reader) brokerSettings(ctx context.Context) map[string]*string {
 		settings[c.Name] = c.Value
 	}
 	return settings
+}
+
+// Settings reads the effective values of the same keys of each topic.
+func (r *Reader) Settings(ctx context.Context, names, keys []string) state.Readings[string, map[string]state.ConfigEntry] {
+	queries := make(map[string]state.TopicQuery, len(names))
+	for _, name := range names {
+		queries[name] = state.TopicQuery{Keys: keys}
+	}
+	return r.readConfigs(ctx, names, queries)
 }

@@ -21,7 +21,7 @@ const (
 // Topics lists the topics that the principal may describe, without their configs.
 // During a move, Replicas is what the move leads to.
 func (r *Reader) Topics(ctx context.Context) (state.Readings[string, state.Topic], error) {
-	resp, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, r.atHome())
+	resp, err := r.readMetadata(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -49,12 +49,7 @@ func (r *Reader) Topics(ctx context.Context) (state.Readings[string, state.Topic
 
 // finishMoves gives the topics that are being moved the replicas that they will end with.
 func (r *Reader) finishMoves(ctx context.Context, lagging map[string]kmsg.MetadataResponseTopic, topics state.Readings[string, state.Topic]) {
-	req := kmsg.NewPtrListPartitionReassignmentsRequest()
-	req.TimeoutMillis = r.timeoutMillis()
-	resp, err := req.RequestWith(ctx, r.routed())
-	if err == nil {
-		err = r.refusal(resp.ErrorCode, resp.ErrorMessage, onCluster("Describe"))
-	}
+	moving, err := r.readMoves(ctx)
 	if err != nil {
 		for name := range lagging {
 			t := topics[name]
@@ -63,13 +58,13 @@ func (r *Reader) finishMoves(ctx context.Context, lagging map[string]kmsg.Metada
 		}
 		return
 	}
-	for _, moved := range resp.Topics {
-		t, listed := lagging[moved.Topic]
+	for name, partitions := range moving {
+		t, listed := lagging[name]
 		if !listed {
 			continue
 		}
-		targets := make(map[int32][]int32, len(moved.Partitions))
-		for _, p := range moved.Partitions {
+		targets := make(map[int32][]int32, len(partitions))
+		for _, p := range partitions {
 			targets[p.Partition] = slices.DeleteFunc(p.Replicas, func(id int32) bool { return slices.Contains(p.RemovingReplicas, id) })
 		}
 		for i, p := range t.Partitions {
@@ -79,7 +74,7 @@ func (r *Reader) finishMoves(ctx context.Context, lagging map[string]kmsg.Metada
 		}
 		topic := layoutOf(t).Topic
 		topic.Moving = true
-		topics[moved.Topic] = state.Found(topic)
+		topics[name] = state.Found(topic)
 	}
 }
 

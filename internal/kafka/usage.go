@@ -9,18 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"github.com/sluice-gitops/sluice/internal/state"
 )
-
-// Settings reads the effective values of the same keys of each topic.
-func (r *Reader) Settings(ctx context.Context, names, keys []string) state.Readings[string, map[string]state.ConfigEntry] {
-	queries := make(map[string]state.TopicQuery, len(names))
-	for _, name := range names {
-		queries[name] = state.TopicQuery{Keys: keys}
-	}
-	return r.readConfigs(ctx, names, queries)
-}
 
 // atBroker sends to one broker. Not even a Client can write this way.
 func (r *Reader) atBroker(id int32) kmsg.Requestor {

@@ -44,11 +44,7 @@ func (r *Reader) Logs(ctx context.Context, queries map[string]usage.LogQuery) st
 }
 
 func (r *Reader) readLeaders(ctx context.Context, names []string) (logReadings, error) {
-	req := kmsg.NewPtrMetadataRequest()
-	for i := range names {
-		req.Topics = append(req.Topics, kmsg.MetadataRequestTopic{Topic: &names[i]})
-	}
-	resp, err := req.RequestWith(ctx, r.atHome())
+	resp, err := r.readMetadata(ctx, names)
 	if err != nil {
 		return nil, err
 	}
@@ -189,79 +185,4 @@ func (s *survey) put(ctx context.Context, q question, leader int32, asked partit
 			}
 		}
 	}
-}
-
-func (s *survey) offsets(
-	at func(topic string) int64, note func(*usage.Log, *usage.Partition, kmsg.ListOffsetsResponseTopicPartition),
-) func(context.Context, kmsg.Requestor, partitionsByTopic) ([]answer, error) {
-	return func(ctx context.Context, leader kmsg.Requestor, asked partitionsByTopic) (answers []answer, err error) {
-		req := kmsg.NewPtrListOffsetsRequest()
-		req.TimeoutMillis = s.timeoutMillis()
-		for topic, partitions := range asked {
-			t := kmsg.ListOffsetsRequestTopic{Topic: topic}
-			for _, partition := range partitions {
-				p := kmsg.NewListOffsetsRequestTopicPartition()
-				p.Partition, p.Timestamp = partition, at(topic)
-				t.Partitions = append(t.Partitions, p)
-			}
-			req.Topics = append(req.Topics, t)
-		}
-		resp, err := req.RequestWith(ctx, leader)
-		if err != nil {
-			return nil, err
-		}
-		for _, t := range resp.Topics {
-			for _, listed := range t.Partitions {
-				answers = append(answers, answer{
-					t.Topic, listed.Partition, s.refusal(listed.ErrorCode, nil, onTopic("Describe", t.Topic)),
-					func(log *usage.Log, p *usage.Partition) { note(log, p, listed) },
-				})
-			}
-		}
-		return answers, nil
-	}
-}
-
-func (s *survey) producers(ctx context.Context, leader kmsg.Requestor, asked partitionsByTopic) (answers []answer, err error) {
-	req := kmsg.NewPtrDescribeProducersRequest()
-	for topic, partitions := range asked {
-		req.Topics = append(req.Topics, kmsg.DescribeProducersRequestTopic{Topic: topic, Partitions: partitions})
-	}
-	resp, err := req.RequestWith(ctx, leader)
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range resp.Topics {
-		for _, p := range t.Partitions {
-			answers = append(answers, answer{topic: t.Topic, partition: p.Partition, note: func(log *usage.Log, _ *usage.Partition) {
-				for _, producer := range p.ActiveProducers {
-					log.Producers.Add(producer.ProducerID)
-				}
-			}})
-		}
-	}
-	return answers, nil
-}
-
-func (s *survey) sizes(ctx context.Context, leader kmsg.Requestor, asked partitionsByTopic) (answers []answer, err error) {
-	req := kmsg.NewPtrDescribeLogDirsRequest()
-	for topic, partitions := range asked {
-		req.Topics = append(req.Topics, kmsg.DescribeLogDirsRequestTopic{Topic: topic, Partitions: partitions})
-	}
-	resp, err := req.RequestWith(ctx, leader)
-	if err != nil {
-		return nil, err
-	}
-	for _, dir := range resp.Dirs {
-		for _, t := range dir.Topics {
-			for _, replica := range t.Partitions {
-				if !replica.IsFuture {
-					answers = append(answers, answer{
-						topic: t.Topic, partition: replica.Partition, note: func(_ *usage.Log, p *usage.Partition) { p.Size = replica.Size },
-					})
-				}
-			}
-		}
-	}
-	return answers, s.refusal(resp.ErrorCode, nil, onCluster("Describe"))
 }
