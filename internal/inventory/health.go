@@ -13,6 +13,7 @@ import (
 
 	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
 )
 
 // Health is a live object's state by kstatus, and what it says of the reason.
@@ -63,12 +64,12 @@ func (h *Health) explainKafka(u *unstructured.Unstructured) {
 	}
 	h.Message = ready.Reason + ": " + ready.Message
 	h.NeedsPerson = !meta.IsStatusConditionTrue(status.Conditions, api.ConditionReconciling)
-	deleting := ready.Reason == "DeleteNotApproved"
-	if !deleting && ready.Reason != "Blocked" {
+	deleting := ready.Reason == api.ReasonDeleteNotApproved
+	if !deleting && ready.Reason != api.ReasonBlocked {
 		return
 	}
 	for _, proposal := range status.Recommendations {
-		if deleting == (proposal.Type == "DeleteResource") {
+		if deleting == (proposal.Type == ops.TypeDeleteResource) {
 			if strings.Contains(ready.Message, proposal.Name+" is approved") || strings.Contains(ready.Message, proposal.Name+" was rejected") {
 				return // decided, so no command is left to give
 			}
@@ -88,6 +89,6 @@ func (h *Health) explainSync(u *unstructured.Unstructured) {
 		return
 	}
 	w := status.Waiting[0]
-	h.Message = fmt.Sprintf("it waits for %s: %s", ID{Kind: w.GVK.Kind, Namespace: w.Namespace, Name: w.Name}, w.Message)
+	h.Message = fmt.Sprintf("it waits for %s: %s", Awaited(w), w.Message)
 	h.Command, h.NeedsPerson = w.Command, w.Command != ""
 }

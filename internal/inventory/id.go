@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
 	kpt "github.com/sluice-gitops/sluice/api/kpt/v1alpha1"
 )
 
@@ -33,6 +34,11 @@ func IDOf(u *unstructured.Unstructured) ID {
 // NewID returns the ID of an object of a kind.
 func NewID(kind schema.GroupKind, namespace, name string) ID {
 	return ID{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}
+}
+
+// Awaited returns the ID of the object that a Sync waits for.
+func Awaited(w configsync.Wait) ID {
+	return ID{Group: w.GVK.Group, Kind: w.GVK.Kind, Namespace: w.Namespace, Name: w.Name}
 }
 
 // GroupKind returns the object's kind.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
 	"github.com/sluice-gitops/sluice/internal/source/tree"
 	"github.com/sluice-gitops/sluice/internal/source/web"
 )
@@ -23,9 +24,9 @@ const (
 
 // The codes of errors.
 const (
-	CodeInvalidSpec = "1061"
-	CodeRendering   = "1068"
-	CodeSource      = "2004"
+	CodeInvalidSpec = configsync.CodeInvalidSync
+	CodeRendering   = configsync.CodeRendering
+	CodeSource      = configsync.CodeSource
 )
 
 // Error is one reason why a source gives no objects. It holds no credential.

@@ -158,7 +158,7 @@ func (p *pass) firstWait() string {
 		return ""
 	}
 	w := p.status.Waiting[0]
-	text := fmt.Sprintf("; waiting for %s", inventory.ID{Kind: w.GVK.Kind, Namespace: w.Namespace, Name: w.Name})
+	text := fmt.Sprintf("; waiting for %s", inventory.Awaited(w))
 	if w.Command != "" {
 		return text + "; to release it, run: " + w.Command
 	}
