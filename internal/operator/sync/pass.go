@@ -2,15 +2,12 @@ package sync
 
 import (
 	"context"
-	"errors"
-	"log/slog"
 	"maps"
 	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
 	"github.com/sluice-gitops/sluice/internal/inventory"
@@ -25,50 +22,6 @@ const (
 	firstRetry    = 250 * time.Millisecond
 	longestRetry  = 30 * time.Second
 )
-
-// syncer is what is remembered of one Sync between passes. All of it can be read again after a restart.
-type syncer struct {
-	*controller
-	id  configsync.Identity
-	uid types.UID
-	log *slog.Logger
-
-	kinds   *kinds
-	cluster *cluster
-	poller  *poller
-	group   group
-	records map[inventory.ID]*record
-
-	// generation is the spec that the poller reads, and fetched the reading that current was made from.
-	generation int64
-	fetched    *fetched
-	// current is the last commit that was accepted. It stays in force while a later one is refused.
-	current *declaration
-
-	nextFullPass, nextIdentityCheck time.Time
-	failures                        int
-}
-
-func (c *controller) newSyncer(id configsync.Identity, uid types.UID) (s *syncer, err error) {
-	s = &syncer{
-		controller: c, id: id, uid: uid, log: c.Log.With("sync", id.String()),
-		kinds: &kinds{server: c.discovery}, records: map[inventory.ID]*record{},
-	}
-	s.cluster, err = c.newCluster(id, s.kinds)
-	return s, err
-}
-
-// stopSyncing ends the work on the source, until the next pass that syncs.
-func (s *syncer) stopSyncing() {
-	s.poller.stop()
-	s.poller, s.generation, s.fetched, s.current = nil, 0, nil, nil
-	s.contests.set(s.id, nil, s.wake)
-}
-
-func (s *syncer) stop() {
-	s.stopSyncing()
-	s.cluster.stopAll()
-}
 
 // pass is one round of work on a Sync.
 type pass struct {
@@ -87,45 +40,6 @@ type pass struct {
 	// again is when the next pass is due, and retry asks for one after a back-off.
 	again time.Time
 	retry bool
-}
-
-// run makes a pass, and returns how soon the next is due.
-func (s *syncer) run(ctx context.Context, object configsync.Sync) time.Duration {
-	p := &pass{
-		syncer: s, object: object, status: object.SyncStatus().DeepCopy(), now: time.Now(),
-		outcomes: map[inventory.ID]*outcome{}, rivals: s.contests.against(s.id),
-	}
-	if !p.now.Before(s.nextFullPass) {
-		s.cluster.stopAll()
-		s.kinds.forget()
-		s.nextFullPass, s.nextIdentityCheck = p.now.Add(fullPassEvery), p.now
-	}
-	p.again = s.nextFullPass
-	var invalid error
-	p.settings, invalid = validate(object)
-	s.cluster.timeout = p.settings.apiTimeout
-	s.kinds.newPass()
-	clear(s.cluster.used)
-
-	work := p.sync
-	if object.GetDeletionTimestamp() != nil {
-		work = p.tearDown
-	}
-	if err := errors.Join(work(ctx, invalid), p.writeStatus(ctx)); err != nil && ctx.Err() == nil {
-		p.retry = true
-		if !apierrors.IsConflict(err) {
-			s.log.Warn("the pass failed and is retried", "error", err)
-		}
-	}
-	s.cluster.stopUnused()
-	p.observe()
-
-	if s.failures++; p.retry {
-		p.comeBack(time.Now().Add(p.settings.backoff(s.failures)))
-	} else {
-		s.failures = 0
-	}
-	return max(time.Until(p.again), time.Millisecond)
 }
 
 func (p *pass) comeBack(at time.Time) {
