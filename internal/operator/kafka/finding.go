@@ -193,26 +193,3 @@ func describe(change plan.Change) string {
 
 // brief keeps a message within what conditions and events take.
 func brief(message string) string { return wording.Clip(message, 1000) }
-
-var gateAnnotations = map[state.Gate]string{state.Destructive: api.AnnotationAllowDestructive, state.Delete: api.AnnotationAllowDelete}
-
-// releaseHints returns what to tell the reader of a resource that waits at a gate.
-func (b *batch) releaseHints(o *outcome) func(string, state.Gate) string {
-	return func(typ string, gate state.Gate) string {
-		var ways []string
-		if o.docket != nil && o.docket.hints[typ] != "" {
-			ways = append(ways, o.docket.hints[typ])
-		}
-		spec := b.spec()
-		if annotation := gateAnnotations[gate]; annotation != "" && spec.Guards().Approvals != api.ApprovalsRequired {
-			ways = append(ways, fmt.Sprintf("set the annotation %s: \"true\"", annotation))
-		}
-		switch {
-		case len(ways) > 0:
-			return strings.Join(ways, ", or ")
-		case b.Approvals:
-			return "the cluster requires approvals, and no Recommendation is opened for a change that could not run now"
-		}
-		return "the cluster requires approvals, so run the operator with --controllers=kafka,approval"
-	}
-}

@@ -1,16 +1,9 @@
 package kafka
 
 import (
-	"context"
 	"encoding/json"
-	"fmt"
-	"strings"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
 	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
@@ -61,63 +54,4 @@ func starting(rec *supervisor.Recommendation) bool {
 
 func approvedByPerson(rec *supervisor.Recommendation) bool {
 	return rec.Status.ApprovalStatus == supervisor.ApprovalApproved && !rec.Status.Conditions.IsTrue(supervisor.ConditionApprovedByPolicy)
-}
-
-// hintOf tells the reader of a waiting resource where its Recommendation stands.
-func hintOf(rec *supervisor.Recommendation) string {
-	switch rec.Status.ApprovalStatus {
-	case supervisor.ApprovalRejected:
-		return fmt.Sprintf("Recommendation %s was rejected: change the manifest, or delete the Recommendation to ask again", rec.Name)
-	case supervisor.ApprovalApproved:
-		return fmt.Sprintf("Recommendation %s is approved%s (kubectl sluice show %s -n %s)", rec.Name, outlook(rec.Status), rec.Name, rec.Namespace)
-	default:
-		return fmt.Sprintf("approve Recommendation %s (kubectl sluice approve %s -n %s)", rec.Name, rec.Name, rec.Namespace)
-	}
-}
-
-func outlook(s supervisor.RecommendationStatus) string {
-	switch {
-	case s.Fault() != "":
-		return ", but cannot run: " + s.Fault()
-	case s.NextWindowStart != nil:
-		return " and starts at " + s.NextWindowStart.UTC().Format(time.RFC3339)
-	}
-	return " and waits for its turn"
-}
-
-const (
-	resourceIndex    = "resource"
-	recommenderIndex = "kafkaCluster"
-)
-
-// watchApprovals has a resource served when one of its Recommendations moves on.
-func (r *reconciler) watchApprovals(ctx context.Context, indexer client.FieldIndexer, b *builder.Builder) error {
-	for index, value := range map[string]func(client.Object) string{
-		resourceIndex:    func(o client.Object) string { return o.GetLabels()[ops.LabelResourceUID] },
-		recommenderIndex: func(o client.Object) string { return o.GetAnnotations()[ops.AnnotationCluster] },
-	} {
-		if err := indexer.IndexField(ctx, &supervisor.Recommendation{}, index, func(o client.Object) []string { return []string{value(o)} }); err != nil {
-			return fmt.Errorf("%w (are the CRDs installed?)", err)
-		}
-	}
-	serve := func(o client.Object, q queue) {
-		namespace, name, ours := strings.Cut(o.GetAnnotations()[ops.AnnotationCluster], "/")
-		if !ours {
-			return
-		}
-		key := types.NamespacedName{Namespace: namespace, Name: name}
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if c := r.clusters[key]; c != nil {
-			c.sources.markStale(types.UID(o.GetLabels()[ops.LabelResourceUID]))
-		}
-		enqueue(q, key)
-	}
-	b.Watches(&supervisor.Recommendation{}, on(func(before, after client.Object) bool {
-		x, y := before.(*supervisor.Recommendation), after.(*supervisor.Recommendation)
-		// A pass just before the request exists would only hold up the one that carries it out.
-		announces := !starting(y) && (starting(x) || hintOf(x) != hintOf(y))
-		return announces || finished(x) != finished(y) || requestName(x) != requestName(y) || y.DeletionTimestamp != nil
-	}, serve))
-	return nil
 }
