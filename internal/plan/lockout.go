@@ -37,8 +37,6 @@ func (b *builder) guardLockout(claims *state.Claims) {
 	}
 }
 
-func (s *Step) reject(reason string) { s.Verdict, s.Reason = Rejected, reason }
-
 func guardCredential(step *Step, self state.Self) {
 	own := func(user string, mechanism api.SCRAMMechanism) bool {
 		return mechanism != "" && mechanism == self.Mechanism && "User:"+user == self.Principal

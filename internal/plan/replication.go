@@ -11,10 +11,6 @@ import (
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
-// InProgress is the outcome of a move that goes on in Kafka, and of what waits for it.
-// Only an engine that does not wait gives it.
-const InProgress Outcome = "InProgress"
-
 // UpdateReplicationFactor changes how many copies each partition has. The brokers are
 // chosen when it runs, so an approval does not depend on them.
 type UpdateReplicationFactor struct {
@@ -163,19 +159,6 @@ func plannedMinISR(want state.TopicSpec, live state.Topic) int32 {
 		return number(*entry.Inherited)
 	}
 	return number(entry.Value)
-}
-
-// bar keeps a step from running, for the first reason that is not "". One that waits at its gate warns of it.
-func (s *Step) bar(outcome Outcome, reason string) {
-	switch {
-	case reason == "" || s.doomed:
-		return
-	case s.Verdict == Blocked && outcome == Rejected:
-		s.Verdict, s.Reason = outcome, reason
-	case s.Verdict != Run:
-		s.Warnings = append(s.Warnings, "it could not run now: "+reason)
-	}
-	s.hold(outcome, reason)
 }
 
 // holdBehind skips what must follow a move that is under way, where this run will not wait for it.

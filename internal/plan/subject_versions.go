@@ -116,11 +116,3 @@ func (w *wantedSubject) judgeEdit(step *Step, live state.Subject, refusal string
 		step.Warnings = append(step.Warnings, fmt.Sprintf("the registry can judge it at %s only once that level is set%s", w.Level, ownView(w.Level)))
 	}
 }
-
-// refuse rejects a step that would run, and tells of the reason where it would not.
-func (s *Step) refuse(reason string) {
-	if s.Verdict != Run {
-		s.Warnings = append(s.Warnings, reason)
-	}
-	s.hold(Rejected, reason)
-}

@@ -21,6 +21,8 @@ const (
 	Skipped       Outcome = "Skipped"
 	Rejected      Outcome = "Rejected"
 	Unsupported   Outcome = "Unsupported"
+	// InProgress is a move that goes on in Kafka, or what waits for it. Only an engine that does not wait gives it.
+	InProgress Outcome = "InProgress"
 )
 
 // IsError reports whether the outcome fails an apply.
@@ -69,4 +71,27 @@ func laxity(mode api.Mode) int {
 	default:
 		return 1
 	}
+}
+
+func (s *Step) reject(reason string) { s.Verdict, s.Reason = Rejected, reason }
+
+// refuse rejects a step that would run, and tells of the reason where it would not.
+func (s *Step) refuse(reason string) {
+	if s.Verdict != Run {
+		s.Warnings = append(s.Warnings, reason)
+	}
+	s.hold(Rejected, reason)
+}
+
+// bar keeps a step from running, for the first reason that is not "". One that waits at its gate warns of it.
+func (s *Step) bar(outcome Outcome, reason string) {
+	switch {
+	case reason == "" || s.doomed:
+		return
+	case s.Verdict == Blocked && outcome == Rejected:
+		s.Verdict, s.Reason = outcome, reason
+	case s.Verdict != Run:
+		s.Warnings = append(s.Warnings, "it could not run now: "+reason)
+	}
+	s.hold(outcome, reason)
 }
