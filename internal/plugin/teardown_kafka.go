@@ -83,8 +83,7 @@ func effectOf(r api.Resource, cluster *api.KafkaCluster) *kafkaEffect {
 		return e
 	}
 	deletion := api.DeletionOf(r, cluster.Spec)
-	policy, reason, gated := deletion.Policy, deletion.Origin, deletion.Gated
-	if e.Reason = reason; policy != api.Delete {
+	if e.Reason = deletion.Origin; deletion.Policy != api.Delete {
 		return e
 	}
 	if mode := r.Common().Mode(); mode != api.Enforce {
@@ -92,7 +91,7 @@ func effectOf(r api.Resource, cluster *api.KafkaCluster) *kafkaEffect {
 		return e
 	}
 	switch e.Fate = fateDeleted; {
-	case !gated:
+	case !deletion.Gated:
 		e.Gate = gateNone
 	case cluster.Spec.Guards().Approvals == api.ApprovalsRequired:
 		e.Gate = gateApprovalOnly
@@ -106,7 +105,7 @@ func effectOf(r api.Resource, cluster *api.KafkaCluster) *kafkaEffect {
 	} else if isTopic && topic.Status.ObservedTopic == nil {
 		e.Notes = append(e.Notes, "it has not seen its topic yet, and deletes none until it has")
 	}
-	if limit := cluster.Spec.Guards().MaxRemovals; limit != nil && gated {
+	if limit := cluster.Spec.Guards().MaxRemovals; limit != nil && deletion.Gated {
 		e.Notes = append(e.Notes, fmt.Sprintf("it counts towards safety.maxRemovals: %d", *limit))
 	}
 	return e
