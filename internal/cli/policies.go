@@ -95,24 +95,28 @@ func absolute(path string) string {
 
 // warnOfTypos finds kinds and actions that a policy names in sluice's own groups, and that would never match.
 func (l *loading) warnOfTypos(policy *supervisor.ApprovalPolicy, at manifest.Source) {
-	check := func(field, name string, known ...string) {
-		if !slices.Contains(known, name) {
-			l.report(at, diag.Problem{Severity: diag.Warning, Field: field, Message: fmt.Sprintf("%.60q matches nothing; %s", name, suggest.Hint(name, known))})
-		}
-	}
 	for i, target := range policy.Targets {
 		field := fmt.Sprintf("targets[%d]", i)
 		if target.Group != api.Group {
 			continue
 		}
-		check(field+".kind", target.Kind, string(api.KindTopic), string(api.KindAccessPolicy), string(api.KindQuota), string(api.KindUser), string(api.KindRoleBinding))
+		warnUnlessKnown(l, at, field+".kind", api.Kind(target.Kind), resourceKinds)
 		for j, operation := range target.Operations {
 			for k, action := range operation.Types {
-				check(fmt.Sprintf("%s.operations[%d].types[%d]", field, j, k), action,
-					string(plan.ActionIncreasePartitions), string(plan.ActionUpdateReplicationFactor), string(plan.ActionUpdateTopicConfig),
-					string(plan.ActionLowerSchemaCompatibility), string(plan.ActionRemoveQuota), string(plan.ActionDeleteACL),
-					string(plan.ActionRemoveRoleBinding), ops.TypeDeleteResource)
+				warnUnlessKnown(l, at, fmt.Sprintf("%s.operations[%d].types[%d]", field, j, k), plan.Action(action), approvableTypes)
 			}
 		}
+	}
+}
+
+// approvableTypes are the types of request that a policy can be asked about.
+var approvableTypes = []plan.Action{
+	plan.ActionIncreasePartitions, plan.ActionUpdateReplicationFactor, plan.ActionUpdateTopicConfig, plan.ActionLowerSchemaCompatibility,
+	plan.ActionRemoveQuota, plan.ActionDeleteACL, plan.ActionRemoveRoleBinding, ops.TypeDeleteResource,
+}
+
+func warnUnlessKnown[S ~string](l *loading, at manifest.Source, field string, name S, known []S) {
+	if !slices.Contains(known, name) {
+		l.report(at, diag.Problem{Severity: diag.Warning, Field: field, Message: fmt.Sprintf("%.60q matches nothing; %s", name, suggest.Hint(string(name), known))})
 	}
 }

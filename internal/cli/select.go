@@ -25,7 +25,7 @@ type selector struct {
 
 const namespaceLabel = "namespace"
 
-var selectableKinds = []api.Kind{api.KindTopic, api.KindAccessPolicy, api.KindQuota, api.KindUser, api.KindRoleBinding}
+var resourceKinds = []api.Kind{api.KindTopic, api.KindAccessPolicy, api.KindQuota, api.KindUser, api.KindRoleBinding}
 
 func (s selector) matches(r api.Resource) bool {
 	if s.labels == nil {
@@ -43,11 +43,11 @@ func (s *selection) register(flags *pflag.FlagSet) {
 
 func (s *selection) Set(text string) error {
 	parts := strings.Split(text, "/")
-	kind := slices.IndexFunc(selectableKinds, func(k api.Kind) bool {
+	kind := slices.IndexFunc(resourceKinds, func(k api.Kind) bool {
 		return strings.EqualFold(parts[0], string(k)) || strings.EqualFold("Kafka"+parts[0], string(k))
 	})
 	if n := len(parts); kind >= 0 && (n == 2 || n == 3) && !slices.Contains(parts, "") && !strings.ContainsAny(text, "=!(") {
-		id := state.ResourceID{Kind: selectableKinds[kind], Name: parts[n-1], Namespace: strings.Join(parts[1:n-1], "")}
+		id := state.ResourceID{Kind: resourceKinds[kind], Name: parts[n-1], Namespace: strings.Join(parts[1:n-1], "")}
 		*s = append(*s, selector{text: text, id: id})
 		return nil
 	}
