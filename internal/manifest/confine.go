@@ -27,7 +27,11 @@ func ResolveSchema(ref api.Ref, at Source) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return readText(at.Path(file), path, schematext.MaxSize)
+	read := func() (string, error) { return readText(at.Path(file), path, schematext.MaxSize) }
+	if at.budget == nil {
+		return read()
+	}
+	return at.budget.schemas.get(path, read)
 }
 
 // ResolvePassword returns the password that the manifest at a place names. A file is relative to the

@@ -15,7 +15,7 @@ import (
 
 const (
 	stdinName   = "<stdin>"
-	maxFileSize = 256 << 20
+	maxFileSize = maxInputSize
 )
 
 // file is something to read, under the name that the user knows it by.
@@ -24,6 +24,7 @@ type file struct {
 	stdin bool
 	// real is its path without links, and folder the one that the user named, or named it in.
 	real, folder string
+	budget       *budget
 }
 
 // finder gathers files, each once however it is reached.
@@ -33,10 +34,11 @@ type finder struct {
 	named     string          // the folder being searched
 	files     []file
 	problems  diag.Problems
+	budget    *budget
 }
 
 func findFiles(in Input) ([]file, diag.Problems) {
-	f := finder{recursive: in.Recursive, seen: map[string]bool{}}
+	f := finder{recursive: in.Recursive, seen: map[string]bool{}, budget: newBudget()}
 	for _, path := range in.Paths {
 		f.named = filepath.Dir(path)
 		if path == "-" {
@@ -56,19 +58,22 @@ func findFiles(in Input) ([]file, diag.Problems) {
 			f.add(file{name: path}, realPath(path))
 		}
 	}
+	if len(f.files) > maxObjects {
+		return nil, diag.Problems{{Message: fmt.Sprintf("the input has more than %d files; give one run fewer manifests", maxObjects)}}
+	}
 	return f.files, f.problems
 }
 
 func (f *finder) add(found file, resolved string) {
 	if !f.seen[resolved] {
 		f.seen[resolved] = true
-		found.real, found.folder = resolved, f.named
+		found.real, found.folder, found.budget = resolved, f.named, f.budget
 		f.files = append(f.files, found)
 	}
 }
 
 func (f *finder) folder(path, resolved string) {
-	if f.seen[resolved] {
+	if f.seen[resolved] || len(f.files) > maxObjects {
 		return
 	}
 	f.seen[resolved] = true
@@ -134,18 +139,29 @@ func withoutPath(err error) error {
 
 // documents reads the file and cuts it into pieces that parse on their own.
 func (f file) documents(stdin io.Reader) ([]Source, diag.Problems) {
+	b := f.budget
+	// What a file says of its size counts before it is read, so that many large ones are never in memory at once.
+	var expected int
+	if info, err := os.Stat(f.name); err == nil && !f.stdin && info.Size() <= maxFileSize {
+		expected = int(info.Size())
+	}
+	if ok, refusal := b.take(&b.bytes, expected); !ok {
+		return nil, refusal
+	}
 	data, err := f.read(stdin)
 	if err == nil {
+		if ok, refusal := b.take(&b.bytes, len(data)-expected); !ok {
+			return nil, refusal
+		}
 		data, err = cleanText(data)
 	}
 	if err != nil {
 		return nil, diag.Problems{unreadable(f.name, err)}
 	}
-	sources, problems := split(f.name, data)
-	for i := range sources {
-		sources[i].folder = f.folder
+	if ok, refusal := b.take(&b.separators, separators(data)); !ok {
+		return nil, refusal
 	}
-	return sources, problems
+	return split(Source{Position: diag.Position{File: f.name}, text: data, folder: f.folder, budget: b})
 }
 
 func (f file) read(stdin io.Reader) ([]byte, error) {
@@ -173,10 +189,19 @@ func readFile(path string, limit int64) ([]byte, error) {
 
 // readAtMost reads r, which is expected to hold size bytes, unless it holds more than limit.
 func readAtMost(r io.Reader, size, limit int64) ([]byte, error) {
-	if size <= limit {
-		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		if n, err := buffer.ReadFrom(io.LimitReader(r, limit+1)); err != nil || n <= limit {
-			return buffer.Bytes(), err
+	// Parts are joined only once they are known to fit: a buffer that doubles takes four times the limit.
+	var parts [][]byte
+	for total, next := int64(0), size+bytes.MinRead; size <= limit && total <= limit; next = min(2*next, 4<<20) {
+		part := make([]byte, min(next, limit+1-total))
+		n, err := io.ReadFull(r, part)
+		parts, total = append(parts, part[:n]), total+int64(n)
+		switch ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); {
+		case ended && len(parts) == 1:
+			return parts[0], nil
+		case ended:
+			return bytes.Join(parts, nil), nil
+		case err != nil:
+			return nil, err
 		}
 	}
 	return nil, fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)

@@ -29,7 +29,7 @@ func Map[T any](in Input, f func(Foreign) T) ([]T, diag.Problems) {
 	made := make([][]T, len(documents))
 	faults := make([]diag.Problems, len(documents))
 	inParallel(len(documents), func(i int) {
-		faults[i] = loadDocument(documents[i], func(o Foreign) { made[i] = append(made[i], f(o)) }).problems
+		faults[i] = loadWithinBudget(documents[i], func(o Foreign) { made[i] = append(made[i], f(o)) }).problems
 	})
 	return slices.Concat(made...), append(problems, slices.Concat(faults...)...)
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -18,28 +17,56 @@ const jsonSpace = " \t\n"
 // document as it is. JSON gets its own reader because YAML parsers refuse parts of it: tabs,
 // the escape \/, surrogate pairs and values that follow one another.
 func splitJSON(document Source) ([]Source, diag.Problems) {
-	rest, at := document.text, document.Position
-	if !opensJSON(rest) {
+	if !opensJSON(document.text) {
 		return []Source{document}, nil
 	}
 	var values []Source
-	for decoder := json.NewDecoder(bytes.NewReader(rest)); ; {
+	at := document
+	at.json = true
+	// One value more than the budget takes is enough to have the input refused.
+	for rest := document.text; len(values) <= maxObjects; {
 		value := bytes.TrimLeft(rest, jsonSpace)
 		at.Line += countLines(rest[:len(rest)-len(value)])
-		var raw json.RawMessage
-		err := decoder.Decode(&raw)
-		switch {
-		case errors.Is(err, io.EOF):
+		switch at.text = value[:jsonLength(value)]; {
+		case len(value) == 0:
 			return values, nil
-		case err == nil:
-			values = append(values, Source{Position: at, text: value[:len(raw)], json: true})
-			rest, at.Line = value[len(raw):], at.Line+countLines(raw)
+		case json.Valid(at.text):
+			values = append(values, at)
+			rest, at.Line = value[len(at.text):], at.Line+countLines(at.text)
 		case extension(at.File) == ".json" || len(values) > 0 && opensJSON(value):
-			return values, diag.Problems{jsonProblem(at, value)}
+			return values, diag.Problems{jsonProblem(at.Position, value)}
 		default:
 			return []Source{document}, nil // YAML's flow style starts in the same way
 		}
 	}
+	return values, nil
+}
+
+// jsonLength returns the length of the value that text starts with, if that is valid. Unlike a Decoder, it copies nothing.
+func jsonLength(text []byte) int {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		default:
+			if depth == 0 && i+1 < len(text) && strings.IndexByte(jsonSpace+`,]}[{"`, text[i+1]) < 0 {
+				continue // within a bare word
+			}
+		}
+		if depth <= 0 {
+			return min(i+1, len(text))
+		}
+	}
+	return len(text)
 }
 
 func opensJSON(text []byte) bool {

@@ -23,7 +23,7 @@ func Load(in Input) (*Set, diag.Problems) {
 		if in.Progress != nil && i%progressEvery == 0 {
 			in.Progress(i, len(documents))
 		}
-		results[i] = loadDocument(documents[i], nil)
+		results[i] = loadWithinBudget(documents[i], nil)
 	})
 
 	set := &Set{Resources: make([]Document[api.Resource], 0, len(documents))}

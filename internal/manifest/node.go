@@ -20,11 +20,14 @@ const (
 
 // The limits of one document.
 const (
-	maxSeparators = 10_000_000 // line ends and commas: a bound on the tree, known before it is built
+	maxSeparators = 10_000_000 // line ends and commas: a bound on the search for a syntax error
 	maxDepth      = 200
+	maxKeys       = 5000
 	// Aliases may grow a document to freeNodes plus aliasFactor times the nodes written.
 	freeNodes   = 10_000
 	aliasFactor = 50
+	// bytesPerValue makes a long text count as many values, since each alias of it is checked anew.
+	bytesPerValue = 64
 )
 
 func tooManyValues(text []byte) bool {
@@ -33,13 +36,36 @@ func tooManyValues(text []byte) bool {
 
 // checkShape refuses a tree that would be costly or endless to walk. All other walks rely on it.
 func checkShape(root *yaml.Node) error {
+	if _, err := expandedSize(root); err != nil {
+		return err
+	}
+	return flatten(root)
+}
+
+// expandedSize counts the values of a tree with its aliases expanded.
+func expandedSize(root *yaml.Node) (int, error) {
 	var s shape
 	size, ok := s.measure(root, 0)
 	switch {
 	case !ok:
-		return fmt.Errorf("the document nests more than %d levels deep, or an alias holds itself", maxDepth)
+		return 0, fmt.Errorf("the document nests more than %d levels deep, or an alias holds itself", maxDepth)
 	case size > float64(freeNodes+aliasFactor*s.written):
-		return fmt.Errorf("aliases make the document more than %d times as large; write the values out", aliasFactor)
+		return 0, fmt.Errorf("aliases make the document more than %d times as large; write the values out", aliasFactor)
+	}
+	return int(size), nil
+}
+
+// flatten expands merge keys once and for all, and bounds each map: every problem searches the maps on its path.
+func flatten(n *yaml.Node) error {
+	for _, child := range n.Content {
+		if err := flatten(child); err != nil {
+			return err
+		}
+	}
+	if n.Kind == yaml.MappingNode {
+		if n.Content = entries(n); len(n.Content) > 2*maxKeys {
+			return fmt.Errorf("a map in the document has more than %d keys", maxKeys)
+		}
 	}
 	return nil
 }
@@ -59,7 +85,8 @@ func (s *shape) measure(n *yaml.Node, depth int) (size float64, ok bool) {
 	if depth > maxDepth {
 		return 0, false
 	}
-	size = 1
+	s.written += len(n.Value) / bytesPerValue
+	size = float64(1 + len(n.Value)/bytesPerValue)
 	for _, child := range n.Content {
 		more, ok := s.measure(child, depth+1)
 		if !ok {

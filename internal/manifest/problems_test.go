@@ -53,7 +53,7 @@ error 13: spec.access.producers[0].principal: "alice" has no type; write "User:a
 		"alias bomb":           {aliasBomb(), 0, "error 1: aliases make the document more than 50 times as large; write the values out"},
 		"alias loop":           {"&a {<<: *a}", 0, "error 1: the document nests more than 200 levels deep, or an alias holds itself"},
 		"nesting":              {strings.Repeat("[", 500) + strings.Repeat("]", 500), 0, "error 1: the document nests more than 200 levels deep, or an alias holds itself"},
-		"endless list":         {"a: [" + strings.Repeat("a,", maxSeparators+1), 0, "error 1: the document has more than 10000000 lines and commas; split it with ---"},
+		"endless list":         {"a: [" + strings.Repeat("a,", maxDocumentSeparators), 0, "error 1: the document has more than 1500000 separators (: , - ? [ {); split it with ---"},
 
 		"other group":   {"apiVersion: v1\nkind: ConfigMap\n---\n" + orders, 1, "note 1: skipped ConfigMap of v1, which sluice does not manage"},
 		"Strimzi":       {edited(group, "kafka.strimzi.io"), 0, "note 1: skipped KafkaTopic of kafka.strimzi.io/v1alpha1, which sluice does not manage"},

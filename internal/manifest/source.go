@@ -24,6 +24,7 @@ type Source struct {
 	indent int // the columns before text, which matter to an item in block style
 	json   bool
 	folder string // the one that the user named, or named the file in
+	budget *budget
 }
 
 // Dir returns the folder that file references are relative to: the working one for standard input.
@@ -32,11 +33,24 @@ func (s Source) Dir() string { return filepath.Dir(s.File) }
 // Locate returns the line of a field, such as spec.rules[0].principal or spec.config[retention.ms],
 // or else of its nearest parent. It parses the object again, so it is for problems, not for loops.
 func (s Source) Locate(field string) diag.Position {
-	root := s.reparse()
+	root := s.cachedTree()
 	if root == nil {
 		return s.Position
 	}
 	return diag.Position{File: s.File, Line: s.Line - 1 + lineOf(root, field)}
+}
+
+// cachedTree keeps the latest few trees, or an object with thousands of problems would be parsed for each.
+func (s Source) cachedTree() *yaml.Node {
+	if s.budget == nil || len(s.text) == 0 {
+		return s.reparse()
+	}
+	root, known := s.budget.trees.Get(&s.text[0])
+	if !known {
+		root = s.reparse()
+		s.budget.trees.Add(&s.text[0], root)
+	}
+	return root
 }
 
 // reparse reads the first value of the text. It returns nil for an item of a list that has an
@@ -76,6 +90,10 @@ func descend(n *yaml.Node, path string) (at, value *yaml.Node, rest string) {
 	if n.Kind == yaml.MappingNode {
 		for pair := range slices.Chunk(entries(n), 2) {
 			key := follow(pair[0]).Value
+			// Most keys are ruled out without making a path of them. Only an odd one is spelt otherwise.
+			if len(path) > 1 && path[1] != '"' && !strings.HasPrefix(path[1:], key) {
+				continue
+			}
 			for _, step := range [...]string{"." + key, validate.KeyPath("", key)} {
 				if within(path, step) {
 					return pair[0], pair[1], path[len(step):]

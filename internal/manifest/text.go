@@ -10,7 +10,7 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// cleanText returns data as UTF-8 with LF line ends, however it was saved.
+// cleanText returns data as UTF-8 with LF line ends, however it was saved. It may overwrite data.
 func cleanText(data []byte) ([]byte, error) {
 	data, err := toUTF8(data)
 	if err != nil {
@@ -23,9 +23,24 @@ func cleanText(data []byte) ([]byte, error) {
 	if !utf8.Valid(data) {
 		data = bytes.ToValidUTF8(data, []byte(string(utf8.RuneError)))
 	}
-	data = replace(data, "\r\n", "\n")
-	data = replace(data, "\r", "\n")
-	return replace(data, "\n"+byteOrderMark, "\n"), nil // where files were joined with cat
+	data = shrink(data, "\r\n")
+	data = shrink(data, "\r")
+	return shrink(data, "\n"+byteOrderMark), nil // where files were joined with cat
+}
+
+// shrink turns each old into a line feed, in place.
+func shrink(data []byte, old string) []byte {
+	if !bytes.Contains(data, []byte(old)) {
+		return data
+	}
+	out := data[:0]
+	for {
+		before, after, found := bytes.Cut(data, []byte(old))
+		if out = append(out, before...); !found {
+			return out
+		}
+		out, data = append(out, '\n'), after
+	}
 }
 
 // replace copies data only if it has to.
@@ -42,11 +57,17 @@ func toUTF8(data []byte) ([]byte, error) {
 		if len(data)%2 != 0 {
 			return nil, errors.New("it is UTF-16 that ends in half a character; save it as UTF-8")
 		}
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
+		out := make([]byte, 0, len(data)/2)
+		for ; len(data) > 0; data = data[2:] {
+			r := rune(order.Uint16(data))
+			if utf16.IsSurrogate(r) && len(data) > 2 {
+				if pair := utf16.DecodeRune(r, rune(order.Uint16(data[2:]))); pair != utf8.RuneError {
+					r, data = pair, data[2:]
+				}
+			}
+			out = utf8.AppendRune(out, r)
 		}
-		data = []byte(string(utf16.Decode(units)))
+		data = out
 	}
 	return bytes.TrimPrefix(data, []byte(byteOrderMark)), nil
 }

@@ -102,7 +102,7 @@ func joined(err error) []error {
 }
 
 func (w *writer) problems(problems diag.Problems) {
-	for _, p := range problems {
+	for _, p := range problems.Abridged() {
 		// Only the message may have several lines.
 		p.File, p.Field = Text(p.File), Text(p.Field)
 		if p.File == "" {

@@ -1,0 +1,129 @@
+package manifest
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/diag"
+)
+
+// endless counts the bytes that are taken from it.
+type endless struct{ read int }
+
+func (e *endless) Read(p []byte) (int, error) {
+	e.read += len(p)
+	return len(p), nil
+}
+
+func TestAnEndlessInputIsReadOnlyToTheLimit(t *testing.T) {
+	const limit = 20 << 20
+	var in endless
+	if _, err := readAtMost(&in, 0, limit); err == nil || in.read != limit+1 {
+		t.Errorf("read %d bytes, and got %v", in.read, err)
+	}
+	if data, err := readAtMost(io.LimitReader(&in, limit), 0, limit); err != nil || len(data) != limit {
+		t.Errorf("at the limit: %d bytes, and %v", len(data), err)
+	}
+}
+
+func TestInputPastALimitGivesOneError(t *testing.T) {
+	var keys strings.Builder
+	for i := range maxKeys + 1 {
+		fmt.Fprintf(&keys, "k%d: 1\n", i)
+	}
+	// Each of these is within what one document may expand to.
+	const small = "a: &a [x,x,x,x,x,x,x,x,x]\nb: &b [*a,*a,*a,*a,*a,*a,*a,*a,*a]\nc: &c [*b,*b,*b,*b,*b,*b,*b,*b,*b]\nd: [*c,*c,*c,*c,*c,*c,*c,*c,*c]\n---\n"
+	for name, c := range map[string]struct{ text, want string }{
+		"documents":      {strings.Repeat("a\n---\n", maxObjects+1), "more than 250000 documents and list items"},
+		"JSON values":    {strings.Repeat("{}", maxObjects+1), "more than 250000 documents and list items"},
+		"list items":     {strings.Repeat("- a\n", maxObjects+1), "more than 250000 documents and list items"},
+		"separators":     {strings.Repeat(",", maxInputSeparators+1), "more than 20000000 separators"},
+		"a scalar":       {"a: " + strings.Repeat("x", maxDocumentSize), "larger than the limit of 32 MiB"},
+		"lists in lists": {strings.Repeat("- ", maxDocumentSeparators+1), "more than 1500000 separators"},
+		"keys":           {keys.String(), "more than 5000 keys"},
+		"spread aliases": {strings.Repeat(small, 3000), "expand to more than 20000000 values in all"},
+		"aliased text":   {"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 100) + "]", "50 times as large"},
+	} {
+		if _, problems := loadText(c.text); len(problems) != 1 || !strings.Contains(problems.Error(), c.want) {
+			t.Errorf("%s: %d problems: %.300v", name, len(problems), problems)
+		}
+	}
+}
+
+func TestFilesShareOneLimit(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "a.yaml"), orders)
+	write(t, filepath.Join(dir, "b.yaml"), "")
+	if err := os.Truncate(filepath.Join(dir, "b.yaml"), maxInputSize); err != nil {
+		t.Fatal(err)
+	}
+	files, _ := findFiles(Input{Paths: []string{dir}})
+	files[0].documents(nil)
+	if _, problems := files[1].documents(nil); !strings.Contains(problems.Error(), "256 MiB in all") {
+		t.Errorf("got %v", problems)
+	}
+}
+
+func TestLoadingStopsAfterTooManyProblems(t *testing.T) {
+	b := newBudget()
+	b.problems.limit = 3
+	var problems diag.Problems
+	for range 10 {
+		problems = append(problems, loadWithinBudget(Source{text: []byte("[a, b]\n"), budget: b}, nil).problems...)
+	}
+	if len(problems) != 5 || !strings.HasPrefix(problems[4].Message, "stopped after") {
+		t.Errorf("got %v", problems)
+	}
+}
+
+// A long list is cut into its items, which nothing but its speed may show.
+func TestALongListReadsAsAShortOne(t *testing.T) {
+	var object map[string]any
+	if err := yaml.Unmarshal([]byte(orders), &object); err != nil {
+		t.Fatal(err)
+	}
+	whole, _ := json.MarshalIndent(object, "", " ")
+	const bare = `{"metadata": {"name": "a"}, "spec": {"clusterRef": {"name": "]\""},` + "\n" + `    "partitions": 0}}`
+	const good = `{"metadata": {"name": "b"},` + "\n" + `    "spec": {"clusterRef": {"name": "c"}, "partitions": 1}}`
+	item, typed := asItem(orders)+"\n", "apiVersion: "+api.APIVersion+"\nkind: KafkaTopicList\n"
+	// Spaces take the place of PAD, and make the list long.
+	for name, c := range map[string]struct {
+		text   string
+		pieces int
+	}{
+		"a sequence":     {item + "# PAD\n- 1\n" + item, 3},
+		"kubectl's":      {"apiVersion: v1\nitems:\n" + item + "# PAD\n-\n  a: |\n    - b\n" + item + "kind: List\nmetadata: {}\n", 3},
+		"typed":          {typed + "items: # all\n  - " + bare + " # PAD\n  - " + good + "\n", 2},
+		"an array":       {"[" + string(whole) + ",PAD\n1, null,\n" + string(whole) + "]", 4},
+		"a JSON list":    {`{"a": "items", "items": [` + string(whole) + ",PAD\n" + bare + `], "kind": "List"}`, 2},
+		"typed JSON":     {`{"apiVersion": "` + api.APIVersion + `", "kind": "KafkaTopicList",` + "\n" + `"items": [` + bare + ",PAD\n" + good + "]}", 2},
+		"shared anchors": {typed + "items:\n- &a " + good + " # PAD\n- *a\n", 1},
+		"not a list":     {"apiVersion: v1\nkind: Other\nitems:\n" + item + "# PAD\n" + item, 1},
+		"quoted items":   {"kind: List\nitems: []\na: \"\nitems:\n- b PAD\n- c\n\"\n", 1},
+		"two lists":      {"kind: List\nitems:\n" + item + "# PAD\n" + item + "items:\n" + item, 1},
+	} {
+		describe := func(text string) string {
+			set, problems := loadText(text)
+			out := render(problems)
+			for _, r := range set.Resources {
+				out += fmt.Sprintln(r.Object.GetName(), r.Line, r.Locate("spec.partitions").Line)
+			}
+			return out
+		}
+		long := strings.Replace(c.text, "PAD", strings.Repeat(" ", largeDocument), 1)
+		if got, want := describe(long), describe(strings.Replace(c.text, "PAD", "", 1)); got != want {
+			t.Errorf("%s: got\n%swant\n%s", name, got, want)
+		}
+		if pieces, _ := split(Source{text: []byte(long), budget: newBudget()}); len(pieces) != c.pieces {
+			t.Errorf("%s: %d pieces, want %d", name, len(pieces), c.pieces)
+		}
+	}
+}
