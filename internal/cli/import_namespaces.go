@@ -2,12 +2,12 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
 
 	"github.com/sluice-gitops/sluice/internal/importer"
+	"github.com/sluice-gitops/sluice/internal/manifest"
 	"github.com/sluice-gitops/sluice/internal/suggest"
 )
 
@@ -29,9 +29,10 @@ var namespaceStrategies = []namespaceStrategy{
 }
 
 func mappingFile(path string) (importer.Strategy, error) {
-	text, err := os.ReadFile(path)
+	const limit = 4 << 20
+	text, err := manifest.ReadText(path, limit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
 	}
 	return importer.ByMapping(path, text)
 }

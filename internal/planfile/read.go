@@ -12,6 +12,8 @@ import (
 
 const saveAnew = "save a new one with sluice diff --out, and review it"
 
+var errEdited = errors.New("was edited or damaged after it was saved: " + saveAnew)
+
 // Read opens a saved plan, however an editor or a shell has encoded it. Its errors read on from
 // the file's name, and quote nothing of a file that is not a plan.
 func Read(path string) (*File, error) {
@@ -22,12 +24,26 @@ func Read(path string) (*File, error) {
 	if err := checkFormat(data); err != nil {
 		return nil, err
 	}
+	if crowded(data) {
+		return nil, errEdited
+	}
 	f := &File{}
 	faults, err := json.UnmarshalStrict(data, f)
 	if err != nil || len(faults) > 0 || f.Checksum != f.checksum() || f.Digest != f.digest() {
-		return nil, errors.New("was edited or damaged after it was saved: " + saveAnew)
+		return nil, errEdited
 	}
 	return f, nil
+}
+
+// crowded tells a file that would decode to many times its size.
+func crowded(data []byte) bool {
+	// The fewest bytes that a change, and a line, take in a saved plan.
+	const changeSize, valueSize = 128, 12
+	var counted struct {
+		Changes []struct{} `json:"changes"`
+	}
+	_ = json.UnmarshalCaseSensitivePreserveInts(data, &counted) // the strict reading finds the faults
+	return len(counted.Changes) > len(data)/changeSize || bytes.Count(data, []byte(",")) > MaxSize/valueSize
 }
 
 // checkFormat reads only the two fields that every format has.

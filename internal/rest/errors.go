@@ -83,7 +83,7 @@ func (c *Client) unreachable(ctx context.Context, err error, lastStatus string) 
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the path, so that all calls fail alike
 	}
-	why := err.Error()
+	why := fmt.Sprintf("%.300s", err) // it may quote what the server sent
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):

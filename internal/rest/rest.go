@@ -21,11 +21,8 @@ import (
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
-const (
-	// Concurrency is how many calls Each makes at once.
-	Concurrency = 32
-	maxReply    = 64 << 20
-)
+// Concurrency is how many calls Each makes at once.
+const Concurrency = 32
 
 // Config says how to reach a service. It holds secrets: never print it.
 type Config struct {
@@ -43,6 +40,7 @@ type Client struct {
 	service string
 	config  Config
 	http    *http.Client
+	large   chan struct{} // has a token for each large reply in memory
 }
 
 // New returns a client. service names it in errors, as in "the schema registry".
@@ -51,11 +49,12 @@ func New(service string, config Config) *Client {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.TLSClientConfig, transport.MaxIdleConnsPerHost = config.TLS.Clone(), Concurrency // HTTP/2 edits its copy
+	transport.MaxResponseHeaderBytes = maxHeader
 	return &Client{service, config, &http.Client{
 		Transport: transport,
 		// Following one would turn a POST into a GET, or carry credentials elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	}, make(chan struct{}, 2)}
 }
 
 // Close drops idle connections.
@@ -104,18 +103,15 @@ func (c *Client) do(ctx context.Context, call Call) error {
 		return c.unreachable(ctx, err, retries.last)
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
-	switch {
-	case err != nil:
-		return c.unreachable(ctx, err, "")
-	case len(body) > maxReply:
-		return fmt.Errorf("%s sent a reply of more than %d MiB", c.service, maxReply>>20)
-	case resp.StatusCode/100 != 2:
-		return c.statusError(resp, body)
-	case call.Into != nil && json.Unmarshal(body, call.Into) != nil:
-		return fmt.Errorf("%s at %s sent a reply that is not its API's: check the endpoint", c.service, c.address())
-	}
-	return nil
+	return c.withReply(ctx, resp.Body, func(body []byte) error {
+		switch {
+		case resp.StatusCode/100 != 2:
+			return c.statusError(resp, body)
+		case call.Into != nil && json.Unmarshal(body, call.Into) != nil:
+			return fmt.Errorf("%s at %s sent a reply that is not its API's: check the endpoint", c.service, c.address())
+		}
+		return nil
+	})
 }
 
 func (c *Client) request(ctx context.Context, call Call) (*retryablehttp.Request, error) {

@@ -18,6 +18,9 @@ func parseAvro(text string) (Info, *Error) {
 	}
 	names := newAvroNames()
 	root = names.schema(root, "")
+	if names.bytes > maxNameBytes {
+		return Info{}, errLongNames
+	}
 	info := Info{fingerprint: fingerprintJSON(root)}
 	if top, ok := root.(object); ok && isNamedAvro(top) {
 		info.FullName, _ = top["name"].(string)
@@ -25,8 +28,16 @@ func parseAvro(text string) (Info, *Error) {
 
 	var strict error
 	foreign := names.foreign()
+	if len(foreign) > maxForeign {
+		return Info{}, errForeign
+	}
 	if len(foreign) == 0 {
-		if _, strict = avro.Parse(text); strict == nil {
+		if dropNestedDefaults(names.fields) {
+			strict = parseWithStandIns(root, nil)
+		} else {
+			_, strict = avro.Parse(text)
+		}
+		if strict == nil {
 			return info, nil
 		}
 	}
@@ -48,6 +59,36 @@ func parseAvro(text string) (Info, *Error) {
 		info.Foreign = append(info.Foreign, mention)
 	}
 	return info, nil
+}
+
+// dropNestedDefaults leaves the defaults that hold objects unchecked, if there are many. The parser
+// fills each in from the defaults of its record, which can double its work at every one.
+func dropNestedDefaults(fields []object) (dropped bool) {
+	const mostChecked = 8
+	total := 0
+	for _, field := range fields {
+		total += objectsIn(field["default"])
+	}
+	if total <= mostChecked {
+		return false
+	}
+	for _, field := range fields {
+		if objectsIn(field["default"]) > 0 {
+			delete(field, "default")
+		}
+	}
+	return true
+}
+
+func objectsIn(v any) (n int) {
+	members, _ := v.([]any)
+	if o, ok := v.(object); ok {
+		n, members = 1, slices.Collect(maps.Values(o))
+	}
+	for _, member := range members {
+		n += objectsIn(member)
+	}
+	return n
 }
 
 // mostLocated bounds the searches through one text.
@@ -95,6 +136,7 @@ type avroNames struct {
 	defined map[string]bool
 	used    map[string]string // as written, by full name
 	fields  []object
+	bytes   int // of all full names so far
 }
 
 func newAvroNames() *avroNames {
@@ -137,7 +179,7 @@ func (n *avroNames) member(o object, key, namespace string) {
 }
 
 func (n *avroNames) use(name, namespace string) string {
-	full := qualify(name, namespace)
+	full := n.qualify(name, namespace)
 	if slices.Contains(avroPrimitives, name) || !n.defined[full] && n.defined[name] {
 		return name
 	}
@@ -152,7 +194,7 @@ func (n *avroNames) define(o object, enclosing string) {
 		namespace = enclosing
 	}
 	if name != "" {
-		name = qualify(name, namespace)
+		name = n.qualify(name, namespace)
 		namespace = name[:max(strings.LastIndex(name, "."), 0)]
 		o["name"], n.defined[name] = name, true
 		delete(o, "namespace")
@@ -163,7 +205,7 @@ func (n *avroNames) define(o object, enclosing string) {
 	aliases, _ := o["aliases"].([]any)
 	for i, alias := range aliases {
 		if alias, ok := alias.(string); ok {
-			aliases[i] = qualify(alias, namespace)
+			aliases[i] = n.qualify(alias, namespace)
 		}
 	}
 	fields, _ := o["fields"].([]any)
@@ -176,6 +218,14 @@ func (n *avroNames) define(o object, enclosing string) {
 			n.fields = append(n.fields, field)
 		}
 	}
+}
+
+// qualify stops at the limit, since each name repeats a namespace that may be long.
+func (n *avroNames) qualify(name, namespace string) string {
+	if n.bytes += len(namespace) + len(name); n.bytes > maxNameBytes {
+		return name
+	}
+	return qualify(name, namespace)
 }
 
 func isNamedAvro(o object) bool {

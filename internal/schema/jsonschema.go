@@ -77,7 +77,7 @@ func (c jsonChecker) schema(path string, v any) *Error {
 	}
 	members, _ := v.(object)
 	for _, key := range slices.Sorted(maps.Keys(members)) {
-		if err := c.keyword(path+"/"+key, key, members[key]); err != nil {
+		if err := c.keyword(below(path, key), key, members[key]); err != nil {
 			return err
 		}
 	}
@@ -104,12 +104,15 @@ func (c jsonChecker) keyword(path, key string, v any) *Error {
 		return c.schema(path, v)
 	}
 	for _, name := range slices.Sorted(maps.Keys(children)) {
-		if err := c.schema(path+"/"+name, children[name]); err != nil {
+		if err := c.schema(below(path, name), children[name]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+// below extends a path, and keeps no more of its start than a message shows.
+func below(path, key string) string { return path[:min(len(path), maxName)] + "/" + key }
 
 func (c jsonChecker) types(path string, types ...any) *Error {
 	for _, t := range types {

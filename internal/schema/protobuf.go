@@ -26,11 +26,17 @@ func parseProtobuf(text string) (Info, *Error) {
 	if err != nil {
 		return Info{}, protobufError(err)
 	}
+	if longestName(tree.Decls) > maxName {
+		return Info{}, errLongName
+	}
 	result, err := parser.ResultFromAST(tree, true, reporter.NewHandler(nil))
 	if err != nil {
 		return Info{}, protobufError(err)
 	}
 	file := result.FileDescriptorProto()
+	if len(file.Dependency) > maxForeign {
+		return Info{}, errForeign
+	}
 	if len(file.Dependency) == 0 {
 		if fault := undefinedType(result); fault != nil {
 			return Info{}, fault
@@ -55,6 +61,26 @@ func parseProtobuf(text string) (Info, *Error) {
 	}
 	info.fingerprint = sha256.Sum256(encoded)
 	return info, nil
+}
+
+// longestName returns the length of the longest full name of a message, enum or service.
+func longestName[Node ast.Node](declarations []Node) int {
+	prefix, longest := 0, 0
+	for _, declaration := range declarations {
+		switch d := ast.Node(declaration).(type) {
+		case *ast.PackageNode:
+			prefix = len(d.Name.AsIdentifier())
+		case *ast.MessageNode:
+			longest = max(longest, len(d.Name.Val)+longestName(d.Decls))
+		case *ast.GroupNode:
+			longest = max(longest, len(d.Name.Val)+longestName(d.Decls))
+		case *ast.EnumNode:
+			longest = max(longest, len(d.Name.Val))
+		case *ast.ServiceNode:
+			longest = max(longest, len(d.Name.Val))
+		}
+	}
+	return prefix + longest
 }
 
 func protobufError(err error) *Error {

@@ -29,10 +29,29 @@ func checkText(text string) *Error {
 	return checkDepth(text)
 }
 
-// checkDepth counts the brackets outside strings and comments, before a recursive parser meets them.
+// The limits that keep a schema's tree, and the names that it repeats, near the size of its text.
+const (
+	maxPunctuation = 300_000
+	maxName        = 1000
+	maxForeign     = 1000
+	maxNameBytes   = 2 * MaxSize
+)
+
+var (
+	errForeign   = &Error{Message: fmt.Sprintf("it takes more than %d types or files from other schemas", maxForeign)}
+	errLongName  = &Error{Message: fmt.Sprintf("a name, with its package, is longer than the limit of %d bytes", maxName)}
+	errLongNames = &Error{Message: fmt.Sprintf("its names, with their namespaces, are longer than the limit of %d MiB in all", maxNameBytes>>20)}
+)
+
+// checkDepth counts the punctuation outside strings and comments, before a recursive parser meets it.
 func checkDepth(text string) *Error {
-	depth := 0
+	depth, marks := 0, 0
 	for i := 0; i < len(text); i++ {
+		if strings.IndexByte("{[<,;:.", text[i]) >= 0 {
+			if marks++; marks > maxPunctuation {
+				return &Error{lineAt(text, i), fmt.Sprintf("the schema has more than %d separators ({ [ < , ; : .); split it with references", maxPunctuation)}
+			}
+		}
 		switch c := text[i]; {
 		case c == '"' || c == '\'':
 			for i++; i < len(text) && text[i] != c && text[i] != '\n'; i++ {
