@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -32,15 +33,28 @@ func (r *Reader) readACLs(ctx context.Context, scopes state.Set[state.ACLScope])
 		}
 	}
 	type byFilter = state.Readings[state.ACLScope, map[state.ACLScope][]state.ACL]
+	accounts := namesAccounts(scopes)
 	found := readChunks(ctx, slices.Collect(maps.Keys(filters)), 1, func(ctx context.Context, filter []state.ACLScope) (byFilter, error) {
-		inScope := map[state.ACLScope][]state.ACL{}
-		err := r.describeACLs(ctx, filter[0], func(acl state.ACL) {
+		inScope, numbered := map[state.ACLScope][]state.ACL{}, false
+		keep := func(acl state.ACL) {
+			numbered = numbered || accounts && accountNumber.MatchString(acl.Principal)
 			for _, scope := range acl.Scopes() {
 				if scopes.Has(scope) {
 					inScope[scope] = append(inScope[scope], acl)
 				}
 			}
-		})
+		}
+		err := r.describeACLs(ctx, filter[0], keep)
+		if err == nil && numbered {
+			// Apache Kafka has no such principal, so there the first answer stands.
+			anew := sync.OnceFunc(func() { clear(inScope) })
+			err = r.describeACLs(ctx, state.ACLScope{Principal: byResourceID, Resource: filter[0].Resource}, func(acl state.ACL) {
+				if acl.Principal != byResourceID {
+					anew()
+					keep(acl)
+				}
+			})
+		}
 		return byFilter{filter[0]: state.Found(inScope)}, err
 	})
 
@@ -123,7 +137,7 @@ func (c *Client) CreateACLs(ctx context.Context, acls []state.ACL) []error {
 func (c *Client) DeleteACLs(ctx context.Context, acls []state.ACL) []error {
 	return write[state.ACL]{
 		// The controller scans all ACLs for each filter, and does nothing else meanwhile.
-		records: func(state.ACL) int { return 10 },
+		records: func(state.ACL) int { return 20 },
 		send: func(ctx context.Context, batch []state.ACL) ([]error, error) {
 			req := kmsg.NewPtrDeleteACLsRequest()
 			req.Filters = make([]kmsg.DeleteACLsRequestFilter, len(batch))

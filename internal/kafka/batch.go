@@ -40,9 +40,9 @@ func readChunks[K comparable, V any](ctx context.Context, keys []K, size int, re
 	return all
 }
 
-// recordsPerWrite is half of what the controller takes in one write, which
-// also keeps each request well within a timeout.
-const recordsPerWrite = 5000
+// recordsPerWrite is all that the controller takes in one write. A broker with many topics
+// works for seconds on each write before it shows the next, so two take far longer than one.
+const recordsPerWrite = 10_000
 
 // write is one kind of batched write.
 type write[T any] struct {
@@ -149,7 +149,9 @@ func (w write[T]) sendUnthrottled(ctx context.Context, items []T) (errs []error,
 	for idle := 0; len(pending) > 0 && idle < throttledRounds; {
 		batch := pick(items, pending)
 		answers, err := w.send(ctx, batch)
-		if err != nil {
+		if errors.Is(err, errNotOffered) {
+			answers = repeat(err, len(batch))
+		} else if err != nil {
 			answers, lost = repeat(state.UncertainError{Err: err}, len(batch)), err
 		}
 		for i, at := range pending {

@@ -40,6 +40,7 @@ type Reader struct {
 	options  []kgo.Opt
 	writable bool
 	silence  silence
+	pause    pause
 
 	mu      sync.Mutex
 	home    *home // nil until a broker has answered, and after it has failed
@@ -119,10 +120,16 @@ func (r *Reader) send(ctx context.Context, via sendFunc, req kmsg.Request) (kmsg
 	if !r.writable && !slices.Contains(readRequests, kmsg.Key(req.Key())) {
 		return nil, fmt.Errorf("%s refused: this client is read-only", name)
 	}
+	r.pause.wait(ctx)
 	start := time.Now()
 	ctx, done := r.silence.watch(ctx, r.config.Timeout)
 	resp, err := via(ctx, req)
 	defer done(err == nil)
+	if err == nil {
+		if wait := r.pause.note(resp); wait >= time.Second {
+			r.config.Log.Info("waiting, as a quota of the broker asks", "api", name, "for", wait)
+		}
+	}
 	if _, explained := errors.AsType[*ConnectError](err); err != nil && !explained {
 		err = fmt.Errorf("%s to %s: %w", name, r.address(), r.explainTransport(ctx, err))
 	}

@@ -95,7 +95,7 @@ func (r *Reader) refusal(code int16, message *string, needs right) error {
 	case kerr.RequestTimedOut.Code:
 		return state.UncertainError{Err: err}
 	}
-	return err
+	return withAdvice(err)
 }
 
 var errNoAnswer = errors.New("the broker's answer left it out")

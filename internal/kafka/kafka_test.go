@@ -133,16 +133,16 @@ func TestAReaderRefusesEveryWrite(t *testing.T) {
 }
 
 func TestTopicsAreBatchedByRecords(t *testing.T) {
-	withConfig := topics(2499, 2499)
+	withConfig := topics(4999, 4999)
 	withConfig[1].Config = map[string]string{"retention.ms": "1"}
 	for name, tc := range map[string]struct {
 		topics []state.TopicSpec
 		want   []int
 	}{
 		"many small ones":         {topics(slices.Repeat([]int32{1}, 300)...), []int{300}},
-		"up to the limit":         {topics(2499, 2499, 1), []int{2, 1}},
+		"up to the limit":         {topics(4999, 4999, 1), []int{2, 1}},
 		"configs count":           {withConfig, []int{1, 1}},
-		"one past the limit goes": {topics(1, 6000, 1), []int{1, 1, 1}},
+		"one past the limit goes": {topics(1, 11000, 1), []int{1, 1, 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBroker(t)
@@ -165,9 +165,9 @@ func TestACLsAreBatched(t *testing.T) {
 	b := newBroker(t)
 	c := b.client(t)
 	wantErrors(t, c.DeleteACLs(t.Context(), acls(501)), make([]error, 501)...)
-	wantErrors(t, c.CreateACLs(t.Context(), acls(5001)), make([]error, 5001)...)
+	wantErrors(t, c.CreateACLs(t.Context(), acls(10001)), make([]error, 10001)...)
 	equal(t, "deletions", []int{500, 1}, sizes(b, func(r *kmsg.DeleteACLsRequest) int { return len(r.Filters) }))
-	equal(t, "creations", []int{5000, 1}, sizes(b, func(r *kmsg.CreateACLsRequest) int { return len(r.Creations) }))
+	equal(t, "creations", []int{10000, 1}, sizes(b, func(r *kmsg.CreateACLsRequest) int { return len(r.Creations) }))
 }
 
 func TestOnlyThrottledItemsAreSentAgain(t *testing.T) {

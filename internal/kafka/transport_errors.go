@@ -32,6 +32,8 @@ func (r *Reader) explainTransport(ctx context.Context, err error) error {
 		return credential
 	case ctx.Err() != nil:
 		return r.explainEnd(ctx)
+	case !gotAlert && explainProtocol(err) != nil:
+		return explainProtocol(err)
 	case errors.Is(err, kerr.SaslAuthenticationFailed):
 		return explain(err, "%s", r.refusedSignIn())
 	case errors.Is(err, kerr.UnsupportedSaslMechanism):

@@ -99,7 +99,9 @@ func (c UpdateTopicConfig) Check(live *state.Snapshot) error {
 func checkConfig(topic state.Topic, key, want string) error {
 	entry, listed := topic.Config[key]
 	switch {
-	case !listed || entry.Hidden:
+	case !listed:
+		return mismatch(key, want, "no value (some services accept a key and ignore it: if so, remove it from the manifest)")
+	case entry.Hidden:
 		return mismatch(key, want, "no value")
 	case !topicconfig.Equal(key, entry.Type, entry.Value, want):
 		return mismatch(key, want, entry.Value)

@@ -58,6 +58,8 @@ func (c *checker) principal(field, principal string) {
 		c.errorf(field, "a principal's type is case-sensitive; write %.200q", usual+":"+name)
 	case typ != usual && near:
 		c.warnf(field, "%q is not a usual type of principal; did you mean %.200q?", typ, usual+":"+name)
+	case strings.HasPrefix(name, "arn:aws:iam:"), strings.HasPrefix(name, "arn:aws:sts:"):
+		c.warnf(field, "Amazon MSK stores ACLs for an IAM identity, but ignores them; grant %.200q its rights in an IAM policy", name)
 	case name != wildcard && strings.Contains(name, wildcard) && !strings.Contains(name, "CN=*."):
 		c.warnf(field, "the * in %.200q is no wildcard: Kafka matches a principal exactly, or as User:*", principal)
 	}
