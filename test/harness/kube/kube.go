@@ -52,6 +52,7 @@ type Cluster struct {
 
 	dir     string // holds the data, the logs, and links to the programs
 	servers []*harness.Process
+	bare    bool // without the chart
 }
 
 // Main is [harness.Main] for a package that also uses [Shared].
@@ -86,14 +87,27 @@ func Shared(t testing.TB) *Cluster {
 // New starts a cluster that ends with the test. It takes seconds: prefer [Shared].
 func New(t testing.TB) *Cluster {
 	t.Helper()
-	c, err := Start(t.Context())
+	return newCluster(t, false)
+}
+
+// NewBare is [New] without the chart, its CRDs and its namespaces.
+func NewBare(t testing.TB) *Cluster {
+	t.Helper()
+	return newCluster(t, true)
+}
+
+func newCluster(t testing.TB, bare bool) *Cluster {
+	t.Helper()
+	c, err := startCluster(t.Context(), bare)
 	must(t, err)
 	t.Cleanup(c.Stop)
 	return c
 }
 
 // Start starts a cluster and installs the chart with Helm. The caller must Stop it.
-func Start(ctx context.Context) (*Cluster, error) {
+func Start(ctx context.Context) (*Cluster, error) { return startCluster(ctx, false) }
+
+func startCluster(ctx context.Context, bare bool) (*Cluster, error) {
 	programs, err := findPrograms(ctx)
 	if err != nil {
 		return nil, err
@@ -102,7 +116,7 @@ func Start(ctx context.Context) (*Cluster, error) {
 	defer cancel()
 	var c *Cluster
 	err = harness.WithFreeAddrs(3, func(addrs []string) error {
-		c = &Cluster{}
+		c = &Cluster{bare: bare}
 		err := c.start(ctx, programs, addrs[0], addrs[1], addrs[2])
 		if err != nil {
 			c.Stop()

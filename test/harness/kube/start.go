@@ -38,12 +38,16 @@ func (c *Cluster) start(ctx context.Context, programs map[string]string, server,
 	if err := c.startAPIServer(ctx, server, etcd, etcdPeer); err != nil {
 		return err
 	}
-	if err := c.installChart(ctx); err != nil {
-		return err
+	namespace := metav1.NamespaceDefault
+	if !c.bare {
+		namespace = OperatorNamespace
+		if err := c.installChart(ctx); err != nil {
+			return err
+		}
 	}
 	// Last, because the garbage collector looks for new kinds only twice a minute.
 	return c.serve(ctx, func() error {
-		return c.Client.Get(ctx, client.ObjectKey{Namespace: OperatorNamespace, Name: "default"}, &corev1.ServiceAccount{})
+		return c.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: "default"}, &corev1.ServiceAccount{})
 	}, "kube-controller-manager", "--kubeconfig", c.Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=200",
 		"--controllers=namespace,garbagecollector,serviceaccount,clusterrole-aggregation")
 }
