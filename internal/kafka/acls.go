@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -122,14 +123,9 @@ func (c *Client) CreateACLs(ctx context.Context, acls []state.ACL) []error {
 		if err != nil {
 			return nil, err
 		}
-		if len(resp.Results) != len(batch) {
-			return nil, errNoAnswer
-		}
-		errs := make([]error, len(batch))
-		for i, result := range resp.Results {
-			errs[i] = c.refusal(result.ErrorCode, result.ErrorMessage, onCluster("Alter"))
-		}
-		return errs, nil
+		return byPosition(batch, resp.Results, func(result kmsg.CreateACLsResponseResult) error {
+			return c.refusal(result.ErrorCode, result.ErrorMessage, onCluster("Alter"))
+		})
 	}}.run(ctx, acls)
 }
 
@@ -151,19 +147,28 @@ func (c *Client) DeleteACLs(ctx context.Context, acls []state.ACL) []error {
 			if err != nil {
 				return nil, err
 			}
-			if len(resp.Results) != len(batch) {
-				return nil, errNoAnswer
-			}
-			errs := make([]error, len(batch))
-			for i, result := range resp.Results {
-				errs[i] = c.refusal(result.ErrorCode, result.ErrorMessage, onCluster("Alter"))
-				for _, match := range result.MatchingACLs {
-					if errs[i] == nil {
-						errs[i] = c.refusal(match.ErrorCode, match.ErrorMessage, onCluster("Alter"))
-					}
-				}
-			}
-			return errs, nil
+			return byPosition(batch, resp.Results, c.deletionError)
 		},
 	}.run(ctx, acls)
+}
+
+// deletionError returns the first error of a filter, or of an ACL that it matched.
+func (c *Client) deletionError(result kmsg.DeleteACLsResponseResult) error {
+	err := c.refusal(result.ErrorCode, result.ErrorMessage, onCluster("Alter"))
+	for _, match := range result.MatchingACLs {
+		err = cmp.Or(err, c.refusal(match.ErrorCode, match.ErrorMessage, onCluster("Alter")))
+	}
+	return err
+}
+
+// byPosition judges results that name no ACL, and so count only if there is one for each.
+func byPosition[R any](batch []state.ACL, results []R, judge func(R) error) ([]error, error) {
+	if len(results) != len(batch) {
+		return nil, errNoAnswer
+	}
+	errs := make([]error, len(batch))
+	for i, result := range results {
+		errs[i] = judge(result)
+	}
+	return errs, nil
 }
