@@ -28,9 +28,12 @@ func (c *Client) withReply(ctx context.Context, from io.Reader, use func(body []
 	if err == nil && len(body) == largeReply {
 		select {
 		case <-ctx.Done():
-			return c.unreachable(ctx, ctx.Err(), "")
 		case c.large <- struct{}{}:
 			defer func() { <-c.large }()
+		}
+		// A compressed reply may be here whole, so reading it would not notice the deadline.
+		if ctx.Err() != nil {
+			return c.unreachable(ctx, ctx.Err(), "")
 		}
 		body, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(body), from), maxReply+1))
 	}
