@@ -32,13 +32,13 @@ const (
 	ReasonUnreachable = "Unreachable"
 	// The brokers refuse the credentials.
 	ReasonSignInRefused = "SignInRefused"
-	// The KafkaCluster's credentials or certificates cannot be read.
+	// The KafkaCluster's credentials or certificates cannot be read. Stalled for an env or file source.
 	ReasonCredentialsUnreadable = "CredentialsUnreadable"
 	// The resource's KafkaCluster cannot be used.
 	ReasonClusterNotReady = "ClusterNotReady"
-	// A Secret or ConfigMap that the spec names cannot be read.
+	// A Secret or ConfigMap that the spec names cannot be read. Stalled for an env or file source.
 	ReasonReferenceUnresolved = "ReferenceUnresolved"
-	// One of the resource's objects could not be read, and is left alone.
+	// One of the resource's objects could not be read, and is left alone. Stalled where only an edit helps, as without MDS.
 	ReasonUnreadable = "Unreadable"
 	// A server refused a change, or it did not show in time.
 	ReasonFailed = "Failed"
