@@ -3,7 +3,6 @@ package approval
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 	"testing"
 
@@ -13,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	api "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
+	"github.com/sluice-gitops/sluice/test/harness"
 	"github.com/sluice-gitops/sluice/test/harness/kube"
 )
 
@@ -105,20 +105,10 @@ func (f *fixture) in(namespace string) *fixture {
 	return &other
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// wantError wants an error that holds phrase, or none for an empty phrase.
-func wantError(t *testing.T, what string, err error, phrase string) {
-	t.Helper()
-	if (err == nil) != (phrase == "") || err != nil && !strings.Contains(err.Error(), phrase) {
-		t.Errorf("%s: got the error %v, want %q", what, err, phrase)
-	}
-}
+var (
+	must      = harness.Must
+	wantError = harness.WantError
+)
 
 func (f *fixture) tryCreate(manifest string, options ...client.CreateOption) error {
 	object := &unstructured.Unstructured{}

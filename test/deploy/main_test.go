@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/test/harness"
 	"github.com/sluice-gitops/sluice/test/harness/kube"
 )
 
@@ -28,17 +29,7 @@ func manifest(kind api.Kind, name string, fields ...string) string {
 		api.APIVersion, kind, name, strings.Join(append([]string{specs[kind]}, fields...), ", "))
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// wantError wants an error that holds phrase, or none for an empty phrase.
-func wantError(t *testing.T, what string, err error, phrase string) {
-	t.Helper()
-	if (err == nil) != (phrase == "") || err != nil && !strings.Contains(err.Error(), phrase) {
-		t.Errorf("%s: got the error %v, want %q", what, err, phrase)
-	}
-}
+var (
+	must      = harness.Must
+	wantError = harness.WantError
+)

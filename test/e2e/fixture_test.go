@@ -142,12 +142,7 @@ func rule(principal, topic, operations string) string {
 	return fmt.Sprintf("{principal: %q, resource: {type: topic, name: %q}, operations: [%s]}", principal, topic, operations)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = harness.Must
 
 // wantSame compares two values. Empty and nil collections are the same.
 func wantSame[T any](t *testing.T, what string, got, want T) {

@@ -105,12 +105,10 @@ func (f *fixture) expand(text string) string { return strings.ReplaceAll(text, "
 // fold undoes expand.
 func (f *fixture) fold(text string) string { return strings.ReplaceAll(text, f.prefix, "~") }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var (
+	must  = harness.Must
+	holds = harness.Holds
+)
 
 // wantSame compares two values. Empty and nil collections are the same.
 func wantSame[T any](t *testing.T, what string, got, want T) {
@@ -123,16 +121,6 @@ func wantSame[T any](t *testing.T, what string, got, want T) {
 func same[T any](what string, got, want T) error {
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		return fmt.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-	return nil
-}
-
-// holds returns an error unless text holds every part.
-func holds(text string, parts ...string) error {
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			return fmt.Errorf("%q lacks %q", text, part)
-		}
 	}
 	return nil
 }

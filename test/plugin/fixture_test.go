@@ -172,12 +172,7 @@ func (f *fixture) refused(phrase string, args ...string) {
 	wantEqual(f.t, versions(), before)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = harness.Must
 
 func wantEqual[T comparable](t *testing.T, got, want T) {
 	t.Helper()

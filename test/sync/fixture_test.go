@@ -131,22 +131,10 @@ func (f *fixture) eventually(check func() error) {
 	harness.Eventually(f.t, check)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// holds fails unless the text has every part.
-func holds(text string, parts ...string) error {
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			return fmt.Errorf("%q is missing from: %s", part, text)
-		}
-	}
-	return nil
-}
+var (
+	must  = harness.Must
+	holds = harness.Holds
+)
 
 func same[T comparable](what string, got, want T) error {
 	if got != want {
