@@ -90,16 +90,3 @@ func canMatch(host string) bool {
 	_, err := netip.ParsePrefix(host)
 	return err == nil || host == state.AnyHost
 }
-
-// holds reports whether every address of the host inner is also one of outer. Either may be a range, or any.
-func holds(outer, inner string) bool {
-	if outer == state.AnyHost || outer == inner {
-		return true
-	}
-	network, err := netip.ParsePrefix(outer)
-	if part, notRange := netip.ParsePrefix(inner); notRange == nil {
-		return err == nil && network.Bits() <= part.Bits() && network.Contains(part.Addr())
-	}
-	address, _ := netip.ParseAddr(inner) // no range holds the zero address
-	return err == nil && network.Contains(address)
-}

@@ -97,7 +97,7 @@ func (a *Answer) add(principal string, acls []state.ACL, ways []state.Pattern) {
 	for _, host := range slices.Sorted(slices.Values(hosts)) {
 		var grants, denials []state.ACL
 		for _, way := range ways {
-			matching := slices.DeleteFunc(slices.Clone(acls), func(acl state.ACL) bool { return !acl.Resource.Covers(way) || !holds(acl.Host, host) })
+			matching := slices.DeleteFunc(slices.Clone(acls), func(acl state.ACL) bool { return !acl.Resource.Covers(way) || !authz.Admits(acl.Host, host) })
 			if stopping := slices.DeleteFunc(slices.Clone(matching), func(acl state.ACL) bool { return acl.Permission != api.Deny }); len(stopping) > 0 {
 				denials = append(denials, stopping...)
 			} else {
@@ -128,14 +128,14 @@ func (a *Access) include(host string, acls []state.ACL) {
 // within returns the widest of the hosts that lie in one of outer.
 func within(outer, hosts []string) []string {
 	return widest(slices.DeleteFunc(slices.Clone(hosts), func(host string) bool {
-		return !slices.ContainsFunc(outer, func(o string) bool { return holds(o, host) })
+		return !slices.ContainsFunc(outer, func(o string) bool { return authz.Admits(o, host) })
 	}))
 }
 
 // widest drops the hosts that lie in another.
 func widest(hosts []string) []string {
 	return slices.DeleteFunc(slices.Clone(hosts), func(host string) bool {
-		return slices.ContainsFunc(hosts, func(other string) bool { return holds(other, host) && !holds(host, other) })
+		return slices.ContainsFunc(hosts, func(other string) bool { return authz.Admits(other, host) && !authz.Admits(host, other) })
 	})
 }
 

@@ -24,7 +24,7 @@ type Request struct {
 // Matches reports whether the ACL has a say in the request.
 func Matches(acl state.ACL, r Request) bool {
 	return (acl.Principal == r.Principal || acl.Principal == state.AnyPrincipal) &&
-		reaches(acl, r.Operation) && acl.Resource.Covers(r.Resource) && admits(acl.Host, r.Host)
+		reaches(acl, r.Operation) && acl.Resource.Covers(r.Resource) && Admits(acl.Host, r.Host)
 }
 
 // Allows reports whether the ACLs permit the request: one Allow must match it, and no Deny.
@@ -54,8 +54,9 @@ func reaches(acl state.ACL, op api.Operation) bool {
 	return op == api.OpDescribeConfigs && acl.Operation == api.OpAlterConfigs
 }
 
-// admits compares hosts as text, and knows the address ranges of Kafka 4.4.
-func admits(pattern, host string) bool {
+// Admits reports whether an ACL's host holds every address of another host, which may be a range too.
+// It compares as text, and knows the address ranges of Kafka 4.4.
+func Admits(pattern, host string) bool {
 	if pattern == state.AnyHost || pattern == host {
 		return true
 	}
