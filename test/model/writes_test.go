@@ -1,4 +1,4 @@
-package model_test
+package model
 
 import (
 	"context"
@@ -20,7 +20,7 @@ type writers interface {
 
 // write is one item of a request. Its first edit is what it is about, and the others come with that.
 type write struct {
-	edits []edit
+	edits []Edit
 	// pass hands the item on as it came.
 	pass func(writers) error
 }
@@ -31,7 +31,7 @@ type translator struct {
 	send func(context.Context, []write) []error
 }
 
-func translate[T any](ctx context.Context, t translator, items []T, method func(writers, context.Context, []T) []error, edits func(T) []edit) []error {
+func translate[T any](ctx context.Context, t translator, items []T, method func(writers, context.Context, []T) []error, edits func(T) []Edit) []error {
 	writes := make([]write, len(items))
 	for i, item := range items {
 		writes[i] = write{edits(item), func(w writers) error { return method(w, context.WithoutCancel(ctx), []T{item})[0] }}
@@ -52,23 +52,23 @@ func (t translator) AddPartitions(ctx context.Context, items []state.Resize) []e
 }
 
 func (t translator) DeleteTopics(ctx context.Context, items []state.TopicRef) []error {
-	return translate(ctx, t, items, writers.DeleteTopics, func(ref state.TopicRef) []edit { return topicDeletion(ref.Name) })
+	return translate(ctx, t, items, writers.DeleteTopics, func(ref state.TopicRef) []Edit { return topicDeletion(ref.Name) })
 }
 
 func (t translator) CreateACLs(ctx context.Context, items []state.ACL) []error {
-	return translate(ctx, t, items, writers.CreateACLs, func(a state.ACL) []edit { return []edit{{aclObject(a), exists}} })
+	return translate(ctx, t, items, writers.CreateACLs, func(a state.ACL) []Edit { return []Edit{{aclObject(a), Exists}} })
 }
 
 func (t translator) DeleteACLs(ctx context.Context, items []state.ACL) []error {
-	return translate(ctx, t, items, writers.DeleteACLs, func(a state.ACL) []edit { return []edit{{aclObject(a), ""}} })
+	return translate(ctx, t, items, writers.DeleteACLs, func(a state.ACL) []Edit { return []Edit{{aclObject(a), ""}} })
 }
 
 func (t translator) AddBindings(ctx context.Context, items []state.Binding) []error {
-	return translate(ctx, t, items, writers.AddBindings, func(b state.Binding) []edit { return []edit{{bindingObject(b), exists}} })
+	return translate(ctx, t, items, writers.AddBindings, func(b state.Binding) []Edit { return []Edit{{bindingObject(b), Exists}} })
 }
 
 func (t translator) RemoveBindings(ctx context.Context, items []state.Binding) []error {
-	return translate(ctx, t, items, writers.RemoveBindings, func(b state.Binding) []edit { return []edit{{bindingObject(b), ""}} })
+	return translate(ctx, t, items, writers.RemoveBindings, func(b state.Binding) []Edit { return []Edit{{bindingObject(b), ""}} })
 }
 
 func (t translator) AlterQuotas(ctx context.Context, items []state.QuotaEdit) []error {
@@ -87,44 +87,44 @@ func (t translator) SetLevels(ctx context.Context, items []state.LevelEdit) []er
 	return translate(ctx, t, items, writers.SetLevels, levelEdit)
 }
 
-func topicCreation(t state.TopicSpec) []edit {
-	edits := append([]edit{{object{kind: topic, name: t.Name}, exists}}, resize(state.Resize{Topic: t.Name, To: t.Partitions})...)
+func topicCreation(t state.TopicSpec) []Edit {
+	edits := append([]Edit{{Object{Kind: Topic, Name: t.Name}, Exists}}, resize(state.Resize{Topic: t.Name, To: t.Partitions})...)
 	for key, value := range t.Config {
-		edits = append(edits, edit{object{kind: config, name: t.Name, key: key}, value})
+		edits = append(edits, Edit{Object{Kind: Config, Name: t.Name, Key: key}, value})
 	}
 	return edits
 }
 
-func topicDeletion(name string) []edit { return []edit{{object{kind: topic, name: name}, ""}} }
+func topicDeletion(name string) []Edit { return []Edit{{Object{Kind: Topic, Name: name}, ""}} }
 
-func configEdit(e state.ConfigEdit) []edit {
-	return []edit{{object{kind: config, name: e.Topic, key: e.Key}, e.Value}}
+func configEdit(e state.ConfigEdit) []Edit {
+	return []Edit{{Object{Kind: Config, Name: e.Topic, Key: e.Key}, e.Value}}
 }
 
-func resize(r state.Resize) []edit {
-	return []edit{{object{kind: partitions, name: r.Topic}, fmt.Sprint(r.To)}}
+func resize(r state.Resize) []Edit {
+	return []Edit{{Object{Kind: Partitions, Name: r.Topic}, fmt.Sprint(r.To)}}
 }
 
-func levelEdit(e state.LevelEdit) []edit {
-	return []edit{{object{kind: level, name: e.Subject}, string(e.Level)}}
+func levelEdit(e state.LevelEdit) []Edit {
+	return []Edit{{Object{Kind: level, Name: e.Subject}, string(e.Level)}}
 }
 
-func quotaEdit(e state.QuotaEdit) (edits []edit) {
+func quotaEdit(e state.QuotaEdit) (edits []Edit) {
 	for _, key := range slices.Sorted(maps.Keys(e.Set)) {
-		edits = append(edits, edit{object{kind: limit, name: e.Entity.User, key: string(key)}, fmt.Sprint(e.Set[key])})
+		edits = append(edits, Edit{Object{Kind: Limit, Name: e.Entity.User, Key: string(key)}, fmt.Sprint(e.Set[key])})
 	}
 	for _, key := range e.Remove {
-		edits = append(edits, edit{object{kind: limit, name: e.Entity.User, key: string(key)}, ""})
+		edits = append(edits, Edit{Object{Kind: Limit, Name: e.Entity.User, Key: string(key)}, ""})
 	}
 	return edits
 }
 
-func credentialDeletion(ref state.CredentialRef) []edit {
-	return []edit{{object{kind: credential, name: "User:" + ref.User, key: string(ref.Mechanism)}, ""}}
+func credentialDeletion(ref state.CredentialRef) []Edit {
+	return []Edit{{Object{Kind: Credential, Name: "User:" + ref.User, Key: string(ref.Mechanism)}, ""}}
 }
 
-func credentialEdit(c state.Credential) []edit {
-	edits := []edit{{credentialDeletion(c.CredentialRef)[0].object, fmt.Sprint(c.Iterations)}}
+func credentialEdit(c state.Credential) []Edit {
+	edits := []Edit{{credentialDeletion(c.CredentialRef)[0].Object, fmt.Sprint(c.Iterations)}}
 	if c.Replaces != "" {
 		edits = append(edits, credentialDeletion(state.CredentialRef{User: c.User, Mechanism: c.Replaces})...)
 	}
@@ -132,7 +132,7 @@ func credentialEdit(c state.Credential) []edit {
 }
 
 // editsOf returns what a planned change says that it does.
-func editsOf(change plan.Change) []edit {
+func editsOf(change plan.Change) []Edit {
 	switch c := change.(type) {
 	case plan.CreateTopic:
 		return topicCreation(c.Topic)
@@ -145,13 +145,13 @@ func editsOf(change plan.Change) []edit {
 	case plan.DecreasePartitions:
 		return resize(state.Resize(c.Resize))
 	case plan.CreateACL:
-		return []edit{{aclObject(c.ACL), exists}}
+		return []Edit{{aclObject(c.ACL), Exists}}
 	case plan.DeleteACL:
-		return []edit{{aclObject(c.ACL), ""}}
+		return []Edit{{aclObject(c.ACL), ""}}
 	case plan.AddRoleBinding:
-		return []edit{{bindingObject(c.Binding), exists}}
+		return []Edit{{bindingObject(c.Binding), Exists}}
 	case plan.RemoveRoleBinding:
-		return []edit{{bindingObject(c.Binding), ""}}
+		return []Edit{{bindingObject(c.Binding), ""}}
 	case plan.EditQuota:
 		return quotaEdit(c.Edit())
 	case plan.SetCredential:

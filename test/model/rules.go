@@ -1,4 +1,4 @@
-package model_test
+package model
 
 import (
 	"slices"
@@ -14,14 +14,14 @@ type model struct {
 
 // approval is consent to one edit, from one value, of one incarnation of a topic.
 type approval struct {
-	edit
+	Edit
 	from, topicID string
 }
 
-func approvalOf(e edit, live facts) approval {
-	a := approval{edit: e, from: live.effective(e.object)}
+func approvalOf(e Edit, live Facts) approval {
+	a := approval{Edit: e, from: live.effective(e.Object)}
 	if e.ofTopic() {
-		a.topicID = live[e.topic()]
+		a.topicID = live[e.itsTopic()]
 	}
 	return a
 }
@@ -39,7 +39,7 @@ const (
 )
 
 func (r *resource) twinOf(other *resource) bool {
-	return r != other && r.kind == other.kind && r.about == other.about && r.kind != api.KindAccessPolicy && r.kind != api.KindRoleBinding
+	return r != other && r.Kind == other.Kind && r.about == other.about && r.Kind != api.KindAccessPolicy && r.Kind != api.KindRoleBinding
 }
 
 // inert resources only keep what they declare.
@@ -56,7 +56,49 @@ func (m *model) enforces(r *resource) bool {
 
 // mayDelete is standing consent. Deleting a quota, user or role binding is consent in itself.
 func (r *resource) mayDelete() bool {
-	return r.delete || r.terminating && r.kind != api.KindTopic && r.kind != api.KindAccessPolicy
+	return r.delete || r.terminating && r.Kind != api.KindTopic && r.Kind != api.KindAccessPolicy
+}
+
+// conflicts reports whether an ACL that r declares is declared both as Allow and as Deny.
+func (m *model) conflicts(r *resource) bool {
+	return m.present(r) && slices.ContainsFunc(r.wants, func(e Edit) bool {
+		opposite := aclObject(e.ACL.As(map[api.Permission]api.Permission{api.Allow: api.Deny, api.Deny: api.Allow}[e.ACL.Permission]))
+		return e.Kind == ACL && slices.ContainsFunc(m.filter(m.present), func(other *resource) bool { return other.declares(opposite) })
+	})
+}
+
+// copies returns a model of copies of the resources that keep accepts. keep may change them.
+func (m *model) copies(keep func(*resource) bool) *model {
+	c := &model{safety: m.safety}
+	for _, r := range m.resources {
+		if r := new(*r); keep(r) {
+			c.resources = append(c.resources, r)
+		}
+	}
+	return c
+}
+
+func (m *model) named(name string) *resource {
+	return m.filter(func(r *resource) bool { return r.Name == name })[0]
+}
+
+// due returns the edits that standing consent permits, and why.
+func (m *model) due(live Facts) map[Edit]permit {
+	due := map[Edit]permit{}
+	consider := func(e Edit) {
+		if why := (judge{m, live, false}).permit(e); why != forbidden {
+			due[e] = why
+		}
+	}
+	for o := range live {
+		consider(Edit{o, ""})
+	}
+	for _, r := range m.resources {
+		for _, e := range r.wants {
+			consider(e)
+		}
+	}
+	return due
 }
 
 func (m *model) filter(keep func(*resource) bool) []*resource {
@@ -70,12 +112,12 @@ func all(resources []*resource, holds func(*resource) bool) bool {
 // judge rules on edits to one state of the cluster.
 type judge struct {
 	*model
-	live facts
+	live Facts
 	// approvals says whether single approvals count, beside standing consent.
 	approvals bool
 }
 
-func (j judge) opens(r *resource, standing bool, e edit) bool {
+func (j judge) opens(r *resource, standing bool, e Edit) bool {
 	return standing || j.approvals && r.approved[approvalOf(e, j.live)]
 }
 
@@ -84,20 +126,20 @@ func (j judge) leaves(r *resource) bool {
 	if j.inert(r) || j.present(r) || r.unselected || r.mode != api.Enforce || slices.ContainsFunc(j.resources, r.twinOf) {
 		return false
 	}
-	if id := j.live[object{kind: topic, name: r.about}]; r.kind == api.KindTopic && r.terminating && (r.topicID == "" || id != "" && id != r.topicID) {
+	if id := j.live[Object{Kind: Topic, Name: r.about}]; r.Kind == api.KindTopic && r.terminating && (r.topicID == "" || id != "" && id != r.topicID) {
 		return false
 	}
 	return r.mayDelete() || j.approvals && r.approvedDeletion
 }
 
-func (j judge) deletes(r *resource, e edit) bool { return j.leaves(r) && j.opens(r, r.mayDelete(), e) }
+func (j judge) deletes(r *resource, e Edit) bool { return j.leaves(r) && j.opens(r, r.mayDelete(), e) }
 
-func (j judge) permit(e edit) permit {
-	if e.to == "" && e.kind != config {
+func (j judge) permit(e Edit) permit {
+	if e.removes() {
 		return j.removal(e)
 	}
 	for _, r := range j.filter(j.enforces) {
-		if want, declared := r.want(e.object); !declared || want != e.to || j.settled(r, e) {
+		if want, declared := r.want(e.Object); !declared || want != e.To || j.settled(r, e) {
 			continue
 		}
 		if !j.gated(e) {
@@ -110,24 +152,26 @@ func (j judge) permit(e edit) permit {
 }
 
 // settled reports whether a declared value calls for no write.
-func (j judge) settled(r *resource, e edit) bool {
+func (j judge) settled(r *resource, e Edit) bool {
 	switch {
-	case e.kind == topic:
-		return j.live[e.object] != ""
-	case e.ofTopic() && j.live[e.topic()] == "":
+	case e.Kind == Credential && r.unwritten:
+		return false
+	case e.Kind == Topic:
+		return j.live[e.Object] != ""
+	case e.ofTopic() && j.live[e.itsTopic()] == "":
 		return true // it comes with the topic
-	case e.kind == partitions:
-		return r.ignoresGrowth || number(e.to) <= number(j.live[e.object])
-	case e.to == "":
-		return j.live[e.object] == ""
-	case e.kind == acl && e.acl.Permission == api.Allow:
-		deny := e.object
-		deny.acl.Permission = api.Deny
+	case e.Kind == Partitions:
+		return r.ignoresGrowth || number(e.To) <= number(j.live[e.Object])
+	case e.To == "":
+		return j.live[e.Object] == ""
+	case e.Kind == ACL && e.ACL.Permission == api.Allow:
+		deny := e.Object
+		deny.ACL.Permission = api.Deny
 		if slices.ContainsFunc(j.filter(j.present), func(r *resource) bool { return r.declares(deny) }) {
 			return true
 		}
 	}
-	return j.live.effective(e.object) == e.to
+	return j.live.effective(e.Object) == e.To
 }
 
 // keeps lists, for each level, those that keep all its guarantees.
@@ -137,47 +181,47 @@ var keeps = map[string][]string{
 	"FORWARD":  {"FULL"},
 }
 
-func (j judge) gated(e edit) bool {
-	from := j.live.effective(e.object)
-	switch e.kind {
-	case partitions:
+func (j judge) gated(e Edit) bool {
+	from := j.live.effective(e.Object)
+	switch e.Kind {
+	case Partitions:
 		return true
 	case level:
-		return !slices.Contains(keeps[from], e.to)
-	case config:
-		to := e.to
+		return !slices.Contains(keeps[from], e.To)
+	case Config:
+		to := e.To
 		if to == "" {
-			to = brokerValue
+			to = BrokerValue
 		}
-		return j.safety.GateDataLoss && e.key == "retention.ms" && number(to) < number(from)
+		return j.safety.GateDataLoss && e.Key == "retention.ms" && number(to) < number(from)
 	default:
 		return false
 	}
 }
 
-func (j judge) removal(e edit) permit {
+func (j judge) removal(e Edit) permit {
 	declaring := j.filter(func(r *resource) bool {
-		return r.declares(e.object) || e.kind == limit && r.kind == api.KindQuota && r.about == e.name
+		return r.declares(e.Object) || e.Kind == Limit && r.Kind == api.KindQuota && r.about == e.Name
 	})
 	deletes := func(r *resource) bool { return j.deletes(r, e) }
 	revokes := func(r *resource) bool {
-		return r.revokeAll && r.absent && !r.terminating && r.about == e.name && deletes(r)
+		return r.revokeAll && r.absent && !r.terminating && r.about == e.Name && deletes(r)
 	}
 	switch {
-	case j.live[e.object] == "" || e.kind == level || e.kind == partitions:
+	case j.live[e.Object] == "" || e.Kind == level || e.Kind == Partitions:
 		return forbidden
 	case all(declaring, j.leaves) && slices.ContainsFunc(declaring, deletes):
 		return deleted
-	case e.kind != binding && len(declaring) == 0 && slices.ContainsFunc(j.resources, revokes):
+	case e.Kind != binding && len(declaring) == 0 && slices.ContainsFunc(j.resources, revokes):
 		return revoked
-	case e.kind == limit && slices.ContainsFunc(declaring, func(r *resource) bool {
-		return j.enforces(r) && !r.declares(e.object) && j.opens(r, r.destructive, e)
+	case e.Kind == Limit && slices.ContainsFunc(declaring, func(r *resource) bool {
+		return j.enforces(r) && !r.declares(e.Object) && j.opens(r, r.destructive, e)
 	}):
 		return destructive
 	case !e.grant() || len(declaring) > 0:
 		return forbidden
 	}
-	covering := j.covering(e.object)
+	covering := j.covering(e.Object)
 	agrees := func(r *resource) bool { return !j.inert(r) && r.mode == api.Enforce && j.opens(r, r.prune, e) }
 	if slices.ContainsFunc(covering, j.enforces) && all(covering, agrees) {
 		return pruned
@@ -185,20 +229,20 @@ func (j judge) removal(e edit) permit {
 	return forbidden
 }
 
-func sameScope(a, b object) bool {
-	return a.kind == b.kind && a.name == b.name && a.acl.Resource == b.acl.Resource
+func sameScope(a, b Object) bool {
+	return a.Kind == b.Kind && a.Name == b.Name && a.ACL.Resource == b.ACL.Resource
 }
 
 // covering returns the resources whose scope holds a grant.
-func (m *model) covering(o object) []*resource {
+func (m *model) covering(o Object) []*resource {
 	return m.filter(func(r *resource) bool {
-		return r.exclusive && o.acl.Permission == api.Allow && o.acl.Resource == topicPattern(r.about) ||
-			slices.ContainsFunc(r.wants, func(e edit) bool { return sameScope(e.object, o) })
+		return r.exclusive && o.ACL.Permission == api.Allow && o.ACL.Resource == topicPattern(r.about) ||
+			slices.ContainsFunc(r.wants, func(e Edit) bool { return sameScope(e.Object, o) })
 	})
 }
 
 // mayAdminister reports whether ACLs let sluice alter the cluster.
-func mayAdminister(live facts) bool {
+func mayAdminister(live Facts) bool {
 	has := func(p api.Permission) bool {
 		return live[ownRight(p, api.OpAlter)] != "" || live[ownRight(p, api.OpAll)] != ""
 	}

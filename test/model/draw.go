@@ -1,0 +1,190 @@
+package model
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+// There are few names, so that resources and hand-made objects often meet.
+var (
+	TopicNames = []string{"orders", "payments", "audit"}
+	Principals = []string{"User:shop", "User:shop", "User:billing", Self}
+	kinds      = []api.Kind{api.KindTopic, api.KindTopic, api.KindTopic, api.KindAccessPolicy, api.KindAccessPolicy, api.KindQuota, api.KindUser, api.KindRoleBinding}
+)
+
+const role = "DeveloperRead"
+
+func topicPattern(name string) state.Pattern {
+	return state.Pattern{Type: api.ResourceTopic, Name: name, PatternType: api.Literal}
+}
+
+func ownRight(p api.Permission, op api.Operation) Object {
+	return aclObject(state.ACL{Principal: Self, Permission: p, Operation: op, Resource: state.TheCluster, Host: "*"})
+}
+
+// ACLs returns every ACL that a history can name.
+func ACLs() (all []Object) {
+	patterns := []state.Pattern{state.TheCluster}
+	for _, name := range TopicNames {
+		patterns = append(patterns, topicPattern(name), state.Pattern{Type: api.ResourceTopic, Name: name, PatternType: api.Prefixed})
+	}
+	for _, pattern := range patterns {
+		for _, principal := range slices.Compact(slices.Clone(Principals)) {
+			for _, op := range []api.Operation{api.OpRead, api.OpWrite, api.OpDescribe, api.OpAlter, api.OpAll} {
+				a := state.ACL{Principal: principal, Permission: api.Allow, Operation: op, Resource: pattern, Host: "*"}
+				all = append(all, aclObject(a), aclObject(a.As(api.Deny)))
+			}
+		}
+	}
+	return all
+}
+
+// dice draws the parts of a history.
+type dice struct {
+	*rand.Rand
+	// kafkaOnly leaves out what needs a registry or MDS.
+	kafkaOnly bool
+}
+
+func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
+
+func oneOf[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
+
+// value draws an object of a kind, for a topic or a principal, with a value.
+func (d dice) value(k Kind, about string) Edit {
+	o := Object{Kind: k, Name: about}
+	switch k {
+	case Partitions:
+		return Edit{o, oneOf(d, "1", "2", "3", "4")}
+	case Config:
+		o.Key = oneOf(d, "retention.ms", "retention.ms", "max.message.bytes")
+		return Edit{o, oneOf(d, "1000", BrokerValue, "9000", "")}
+	case level:
+		o.Name += "-value"
+		return Edit{o, oneOf(d, "NONE", "BACKWARD", "FORWARD", "FULL")}
+	case Limit:
+		o.Key = string(oneOf(d, api.ProducerByteRate, api.ConsumerByteRate))
+		return Edit{o, oneOf(d, "100", "200")}
+	case Credential:
+		o.Key = string(oneOf(d, api.SCRAMSHA256, api.SCRAMSHA512))
+		return Edit{o, oneOf(d, "4096", "8192")}
+	case ACL:
+		o = aclObject(state.ACL{
+			Principal: oneOf(d, Principals[:3]...), Permission: api.Allow, Host: "*",
+			Operation: oneOf(d, api.OpRead, api.OpWrite, api.OpDescribe), Resource: topicPattern(about),
+		})
+	case binding:
+		o = bindingObject(state.Binding{
+			Principal: about, Role: role, ScopeType: api.ScopeKafka,
+			Resource: api.RoleResource{Type: api.RoleTopic, Name: oneOf(d, TopicNames...), PatternType: api.Literal},
+		})
+	default:
+	}
+	return Edit{o, Exists}
+}
+
+// rule draws any ACL: also a Deny, a prefix, or one of sluice's own.
+func (d dice) rule() Edit {
+	e := d.value(ACL, oneOf(d, TopicNames...))
+	if d.oneIn(5) {
+		e.Object = ownRight(api.Allow, oneOf(d, api.OpAlter, api.OpAll, api.OpDescribe))
+	} else if d.oneIn(6) {
+		e.ACL.Resource.PatternType = api.Prefixed
+	}
+	if d.oneIn(6) {
+		e.ACL.Permission = api.Deny
+	}
+	return e
+}
+
+func (d dice) resource(serial int) *resource {
+	r := &resource{
+		Kind: oneOf(d, kinds...), Name: fmt.Sprint("r", d.IntN(10), "-", serial), about: oneOf(d, Principals...), mode: api.Enforce,
+		approved: map[approval]bool{}, fingerprints: state.Set[string]{},
+	}
+	for d.kafkaOnly && r.Kind == api.KindRoleBinding {
+		r.Kind = oneOf(d, kinds...)
+	}
+	if r.Kind == api.KindTopic {
+		r.about = oneOf(d, TopicNames...)
+	}
+	d.spec(r)
+	d.consent(r)
+	return r
+}
+
+// spec draws all that a resource declares.
+func (d dice) spec(r *resource) {
+	r.wants = nil
+	some := func(least, most int, draw func() Edit) {
+		for range least + d.IntN(most-least+1) {
+			if e := draw(); !r.declares(e.Object) {
+				r.wants = append(r.wants, e)
+			}
+		}
+	}
+	of := func(k Kind) func() Edit { return func() Edit { return d.value(k, r.about) } }
+	switch r.Kind {
+	case api.KindTopic:
+		some(1, 1, of(Topic))
+		some(1, 1, of(Partitions))
+		some(0, 2, of(Config))
+		if !d.kafkaOnly {
+			some(0, 1, of(level))
+		}
+		some(0, 3, of(ACL))
+		r.exclusive, r.ignoresGrowth = d.oneIn(3), d.oneIn(6)
+	case api.KindAccessPolicy:
+		some(1, 4, d.rule)
+	case api.KindQuota:
+		some(1, 2, of(Limit))
+	case api.KindUser:
+		some(1, 1, of(Credential))
+		r.revokeAll = d.oneIn(2)
+	default:
+		some(1, 2, of(binding))
+	}
+}
+
+func (d dice) consent(r *resource) {
+	r.destructive, r.delete, r.prune = d.oneIn(3), d.oneIn(2), d.oneIn(2)
+	r.proposes = !r.prune && d.oneIn(2)
+}
+
+func (d dice) safety() api.Safety {
+	s := api.Safety{GateDataLoss: d.oneIn(2), AllowLockout: d.oneIn(8)}
+	if d.oneIn(4) {
+		s.MaxRemovals = new(d.Int32N(3))
+	}
+	return s
+}
+
+// byHand draws what someone does to the cluster behind sluice's back.
+func (d dice) byHand() Edit {
+	k := oneOf(d, Topic, Partitions, Config, level, Limit, Credential, ACL, ACL, ACL, binding)
+	if d.kafkaOnly && (k == level || k == binding) {
+		return d.byHand()
+	}
+	e := d.value(k, oneOf(d, TopicNames...))
+	if k == ACL {
+		e = d.rule()
+	} else if slices.Contains([]Kind{Limit, Credential, binding}, k) {
+		e = d.value(k, oneOf(d, Principals...))
+	}
+	if k != Partitions && d.oneIn(4) {
+		e.To = ""
+	}
+	return e
+}
+
+func (d dice) weather() Weather {
+	w := Weather{seed: d.Uint64(), BlindPlan: d.oneIn(3), BlindReadBack: d.oneIn(6), OtherCluster: d.oneIn(20)}
+	if !d.oneIn(4) {
+		w.Faults = []Fault{Refused, Ignored, Late, TooLate, LostMade, LostSent, Killed}
+	}
+	return w
+}

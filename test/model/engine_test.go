@@ -1,0 +1,167 @@
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/sluice-gitops/sluice/internal/engine"
+	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/state"
+)
+
+var (
+	histories = flag.Int("histories", 300, "how many histories to run")
+	firstSeed = flag.Int("seed", 1, "the seed of the first history")
+)
+
+func TestHistoriesKeepThePromises(t *testing.T) {
+	seen := Tally{}
+	for seed := *firstSeed; seed < *firstSeed+*histories && !t.Failed(); seed++ {
+		synctest.Test(t, func(t *testing.T) {
+			h := History{seed, Steps, fmt.Sprint("go test ./test/model -run Histories -histories 1 -seed ", seed)}.begin(t, false)
+			h.seen, h.signsIn = seen, true
+			h.play(inMemory{h, newMemory(Facts{})})
+		})
+	}
+	t.Log(seen)
+	if t.Failed() || *histories < 300 {
+		return
+	}
+	// A model that allows everything, or histories in which nothing happens, would pass too.
+	for _, what := range []string{
+		"partitions: " + string(destructive), "config: " + string(destructive), "level: " + string(destructive), "limit: " + string(destructive),
+		"acl: " + string(pruned), "binding: " + string(pruned), "acl: " + string(revoked),
+		"topic: " + string(deleted), "acl: " + string(deleted), "binding: " + string(deleted), "limit: " + string(deleted), "credential: " + string(deleted),
+		"approved: " + string(destructive), "approved: " + string(pruned), "approved: " + string(deleted),
+		"Succeeded", "Failed", "Skipped", "Rejected", "Blocked", "PruneDisabled", "ReportOnly", "completed after a kill",
+	} {
+		if seen[what] == 0 {
+			t.Errorf("no history reached %q", what)
+		}
+	}
+}
+
+// inMemory plays a history through the compiler, the planner and the engine.
+type inMemory struct {
+	*history
+	cluster cluster
+}
+
+func (inMemory) edited() {}
+
+func (h inMemory) forget(r *resource) { h.drop(r) }
+
+func (h inMemory) byHand(edits []Edit) {
+	for _, e := range edits {
+		h.cluster.Edit(e)
+	}
+}
+
+func (h inMemory) run(c cluster, w Weather) *Run {
+	ctx, kill := context.WithCancel(h.t.Context())
+	defer kill()
+	var log strings.Builder
+	r, line, values := &Run{Before: c.Facts()}, newWire(c, w, kill), &secrets{}
+	e := &engine.Engine{
+		Observer: engine.Observer{line}, Kafka: line, Clients: line, Registry: line, MDS: line, Patience: patience,
+		Log: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+	}
+	if w.OtherCluster {
+		e.Precondition = func(context.Context) error { return errWire }
+	}
+	p := e.Plan(ctx, h.claims(values))
+	if len(line.sent) > 0 {
+		h.broken("promise 8", "planning wrote %v", line.sent[0].Edits)
+	} else if values.fetched > 0 {
+		h.broken("promise 9", "planning fetched a password")
+	}
+	for _, result := range e.Apply(ctx, p) {
+		described, err := json.Marshal(result.Change.Describe())
+		fmt.Fprint(&log, string(described), err, result.Message, result.Warnings)
+		r.Results = append(r.Results, Result{result.Owner().Name, result.Outcome, editsOf(result.Change), result.Message, result.OverLimit})
+	}
+	if len(line.queries) != 1 {
+		h.broken("promise 10", "%d queries for one plan", len(line.queries))
+	}
+	q := line.queries[0]
+	r.Reads = map[Kind]int{Topic: len(q.Topics), ACL: len(q.ACLs), level: len(q.Subjects), Limit: len(q.Quotas), Credential: len(q.Users), binding: len(q.Bindings)}
+	r.Returned, r.Killed, r.Sent, r.Shown = c.Facts(), ctx.Err() != nil, line.sent, log.String()
+	r.Unknown, r.Incomplete = len(p.Unknowns) > 0, p.Incomplete()
+	time.Sleep(time.Hour)
+	r.After = c.Facts()
+	return r
+}
+
+func (h inMemory) checkedRun(w Weather) *Run {
+	r := h.run(h.cluster, w)
+	trial{&h.model, r, w, h.history}.checkRun(func() *Run { return h.run(h.cluster, Weather{}) })
+	return r
+}
+
+// review approves one change that waits, or one whole deletion. Approvals are never
+// withdrawn, so that stale ones lie about when the manifest or the cluster has moved.
+func (h inMemory) review() {
+	live := h.cluster.Facts()
+	steps := engine.Observer{h.cluster}.Plan(h.t.Context(), h.claims(&secrets{})).Steps
+	if steps = slices.DeleteFunc(steps, func(s *plan.Step) bool { return !s.Approvable() }); len(steps) == 0 {
+		return
+	}
+	chosen := oneOf(h.dice, steps...)
+	owner := oneOf(h.dice, chosen.Owners...)
+	r := h.named(owner.Name)
+	deletion := chosen.Change.Gate() == state.Delete
+	for _, s := range steps {
+		if s == chosen || deletion && s.Change.Gate() == state.Delete && slices.Contains(s.Owners, owner) {
+			h.tell("approved for %s, at the %s gate: %v", r.Name, s.Change.Gate(), editsOf(s.Change))
+			r.fingerprints.Add(plan.Fingerprint(s.Change))
+			r.approve(editsOf(s.Change), live)
+		}
+	}
+	if deletion {
+		r.approvedDeletion = true
+		r.fingerprints.Add(state.ApprovedDeletion)
+	}
+}
+
+// reconcile is one pass, with the statuses and finalizers that follow it.
+func (h inMemory) reconcile(w Weather) {
+	r := h.checkedRun(w)
+	if r.Killed {
+		return
+	}
+	for _, res := range slices.Clone(h.resources) {
+		o := Object{Kind: Topic, Name: res.about}
+		if h.present(res) && (res.topicID == "" || r.Before[o] == "") {
+			res.topicID = r.After[o]
+		}
+		waits := slices.ContainsFunc(r.Results, func(s Result) bool { return s.Owner == res.Name && s.Outcome != plan.Succeeded })
+		if res.terminating && !waits && !r.Unknown && h.dice.oneIn(2) {
+			h.drop(res)
+		}
+	}
+}
+
+// killAndResume compares a killed run and its successor with an undisturbed run on a copy.
+func (h inMemory) killAndResume() {
+	whole := h.run(newMemory(h.cluster.Facts()), Weather{})
+	if !h.checkedRun(h.kill()).Killed {
+		return
+	}
+	h.seen["completed after a kill"]++
+	got := h.checkedRun(Weather{}).After
+	for _, side := range []Facts{got, whole.After} {
+		for o := range side {
+			if got[o] != whole.After[o] && (o.Kind != Topic || got[o] == "" || whole.After[o] == "") {
+				h.broken("promise 7", "%s is %q, and would be %q without the kill", o, got[o], whole.After[o])
+			}
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/plan"
+)
+
+// Input is what a user gives to sluice.
+type Input struct {
+	Resources []Declared
+	Safety    api.Safety
+}
+
+// Declared is one resource.
+type Declared struct {
+	// Manifest has no cluster, password, deletion policy or consent yet.
+	Manifest api.Resource
+	// Invalid asks for a mistake in it.
+	Invalid, Unselected        bool
+	Deleted, Orphan            bool
+	Destructive, Delete, Prune bool
+	// Twins are the older resources that declare the same topic, quota or user.
+	Twins []string
+}
+
+func (m *model) input() Input {
+	in := Input{Safety: m.safety}
+	for i, r := range m.resources {
+		d := Declared{
+			Manifest: r.manifest(), Invalid: r.invalid, Unselected: r.unselected, Deleted: r.terminating, Orphan: r.orphan,
+			Destructive: r.destructive, Delete: r.delete, Prune: r.prune,
+		}
+		for _, older := range m.resources[:i] {
+			if r.twinOf(older) {
+				d.Twins = append(d.Twins, older.Name)
+			}
+		}
+		in.Resources = append(in.Resources, d)
+	}
+	return in
+}
+
+// Change is a change as sluice shows it to a reader.
+type Change struct {
+	Action            plan.Action
+	Target, Field, To string
+	// Before is not shown everywhere.
+	Before struct{ Mechanism string }
+}
+
+// edits returns what a change of a resource means for the cluster.
+func (c Change) edits(r *resource, live Facts) (edits []Edit) {
+	removal := func(k Kind, key string) {
+		for o := range live {
+			if o.Kind == k && o.Name == r.about && (key == "" || key == o.Key) {
+				edits = append(edits, Edit{o, ""})
+			}
+		}
+	}
+	switch c.Action {
+	case plan.ActionCreateTopic:
+		return slices.DeleteFunc(slices.Clone(r.wants), func(e Edit) bool { return !e.ofTopic() })
+	case plan.ActionDeleteTopic:
+		return []Edit{{Object{Kind: Topic, Name: c.Target}, ""}}
+	case plan.ActionIncreasePartitions, plan.ActionDecreasePartitions:
+		return []Edit{{Object{Kind: Partitions, Name: c.Target}, c.To}}
+	case plan.ActionUpdateTopicConfig:
+		e := Edit{Object{Kind: Config, Name: c.Target, Key: c.Field}, c.To}
+		if want, _ := r.want(e.Object); want == "" && c.To == BrokerValue {
+			e.To = ""
+		}
+		return []Edit{e}
+	case plan.ActionCreateACL, plan.ActionDeleteACL:
+		for _, o := range ACLs() {
+			if o.String() == c.Target {
+				return []Edit{{o, map[plan.Action]string{plan.ActionCreateACL: Exists}[c.Action]}}
+			}
+		}
+	case plan.ActionSetQuota, plan.ActionCreateScramCredential, plan.ActionUpdateScramCredential:
+		return r.wants
+	case plan.ActionUpdateQuota:
+		return []Edit{{Object{Kind: Limit, Name: strings.TrimPrefix(c.Target, "user "), Key: c.Field}, c.To}}
+	case plan.ActionRemoveQuota, plan.ActionDeleteQuota:
+		removal(Limit, c.Field)
+	case plan.ActionDeleteScramCredential:
+		removal(Credential, c.Before.Mechanism)
+	default:
+	}
+	return edits
+}

@@ -1,0 +1,169 @@
+package model
+
+import (
+	"slices"
+	"testing"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
+)
+
+// Operator is a running operator, with a Kubernetes and a Kafka behind it.
+type Operator interface {
+	// Settle takes a step, and returns once the operator has come to rest.
+	Settle(Step) Settled
+	// Proposals returns, in a fixed order, the Recommendations that can be approved now.
+	Proposals() []Proposal
+}
+
+// Step is one change of the input, some changes by hand, or an approval.
+type Step struct {
+	Input
+	ByHand []Edit
+	// Approve names a Recommendation.
+	Approve string
+	// Weather lasts until every resource has been served in it, or the operator is killed.
+	Weather Weather
+}
+
+// Settled is what came of a step. The Run's Before is the cluster after the changes by hand.
+type Settled struct {
+	*Run
+	// InWeather goes with the Run's Returned, and AtRest with its After.
+	InWeather, AtRest Statuses
+}
+
+// Statuses are those of all resources that exist, by name.
+type Statuses map[string]Status
+
+// Status is what a resource says of itself. The reason and message are those of Ready.
+type Status struct {
+	Ready                    bool
+	Reason, Message, TopicID string
+}
+
+// Proposal is a Recommendation that waits.
+type Proposal struct {
+	Name, Resource, Type string
+	Changes              []Change
+}
+
+// OnOperator plays the history through the operator. Every third seed has safety.approvals: Required.
+//
+// The operator acts on each step at once, so the weather of a run is kept for the next step that makes it write.
+// It has no --select, and a resource is forgotten by deleting it with Orphan.
+func (id History) OnOperator(t *testing.T, operator Operator) Tally {
+	h := id.begin(t, true)
+	return h.play(&onOperator{history: h, operator: operator, required: id.Seed%3 == 0})
+}
+
+type onOperator struct {
+	*history
+	operator Operator
+	required bool
+	coming   Weather
+	// The state at the last rest.
+	live   Facts
+	stored Statuses
+}
+
+func (h *onOperator) edited()             { h.disturb(Step{}) }
+func (h *onOperator) byHand(edits []Edit) { h.disturb(Step{ByHand: edits}) }
+func (h *onOperator) killAndResume()      { h.coming = h.kill() }
+
+func (h *onOperator) forget(r *resource) {
+	r.terminating, r.orphan = true, true
+	h.tell("edit: %s", r)
+}
+
+func (h *onOperator) reconcile(w Weather) {
+	if w.OtherCluster, w.BlindReadBack = false, false; !w.Clear() {
+		h.coming = w
+	} else if s := h.settle(Step{}); len(s.Sent) > 0 {
+		h.broken("promise 4", "%v was written at rest", s.Sent[0].Edits)
+	}
+}
+
+func (h *onOperator) disturb(step Step) {
+	step.Weather = h.coming
+	if s := h.settle(step); s.Killed || len(s.Sent) > 0 && !slices.Equal(h.coming.Faults, []Fault{Killed}) {
+		h.coming = Weather{}
+	}
+}
+
+func (h *onOperator) review() {
+	// The roll is made in any case, so that later steps do not depend on it.
+	roll, proposals := h.dice.IntN(1000), h.operator.Proposals()
+	if len(proposals) == 0 {
+		return
+	}
+	p := proposals[roll%len(proposals)]
+	r := h.named(p.Resource)
+	r.approvedDeletion = r.approvedDeletion || p.Type == ops.TypeDeleteResource
+	h.tell("approved for %s: %s", r.Name, p.Type)
+	for _, c := range p.Changes {
+		h.tell("    %v", c.edits(r, h.live))
+		r.approve(c.edits(r, h.live), h.live)
+	}
+	h.seen["a Recommendation is approved"]++
+	h.settle(Step{Approve: p.Name})
+}
+
+// among returns the model of the resources that exist, with the consent that counts.
+func (h *onOperator) among(stored Statuses) *model {
+	m := h.copies(func(r *resource) bool {
+		status, exists := stored[r.Name]
+		r.topicID, r.unselected = status.TopicID, false
+		return exists
+	})
+	for _, r := range m.resources {
+		r.prune = r.prune && !m.conflicts(r)
+		if h.required {
+			r.destructive, r.delete, r.prune = false, false, false
+		}
+	}
+	return m
+}
+
+func (h *onOperator) settle(step Step) Settled {
+	before := Statuses{}
+	for _, r := range h.resources {
+		status, known := h.stored[r.Name]
+		before[r.Name], r.unwritten = status, r.unwritten || !known
+	}
+	if step.Input = h.input(); h.required {
+		step.Safety.Approvals = api.ApprovalsRequired
+	}
+	h.tell("  settling, with approvals required %t: %s", h.required, step.Weather)
+	s := h.operator.Settle(step)
+	for _, r := range h.resources {
+		if status, exists := s.AtRest[r.Name]; exists {
+			h.tell("    %s %s: %s", r.Name, status.Reason, status.Message)
+			h.seen[status.Reason]++
+		}
+	}
+	if s.Killed {
+		h.seen["completed after a kill"]++
+	}
+	t := trial{h.among(before), s.Run, step.Weather, h.history}
+	t.checkWrites(func(sent Sent) judge { return judge{h.among(sent.Stored), sent.Onto, true} })
+	t.checkFinalizers(s.AtRest)
+	t.model = h.among(s.InWeather)
+	t.checkStatuses(s.InWeather, s.Returned)
+
+	for _, r := range h.resources {
+		if _, exists := s.AtRest[r.Name]; !exists {
+			h.drop(r)
+			h.seen["a finalizer is released"]++
+		}
+	}
+	for _, r := range h.resources {
+		r.unwritten = r.unwritten && (!h.present(r) || r.mode != api.Enforce)
+	}
+	t.model, t.weather = h.among(s.AtRest), Weather{}
+	t.checkStatuses(s.AtRest, s.After)
+	t.checkTopicIDs(before)
+	t.checkRest(s.AtRest)
+	h.live, h.stored = s.After, s.AtRest
+	return s
+}
