@@ -78,6 +78,7 @@ func Build(claims *state.Claims, live *state.Snapshot) *Plan {
 	b.revocations(claims)
 	b.guardLockout(claims)
 	b.holdRemovalsOfUnknowns()
+	b.noteIdleGrants(claims)
 	b.holdDoomed()
 	b.limitRemovals()
 	b.warnOfSurvivors()
@@ -99,7 +100,7 @@ type builder struct {
 	*Plan
 	live  *state.Snapshot
 	rules state.Rules
-	// unread are the grants that would be made if their scope could be read and lacked them.
+	// unread are the grants that would be made if their scope could be read and lacked them, or if their owner were not idle.
 	unread []*Step
 }
 
