@@ -120,7 +120,9 @@ func (h onCLI) readOnly(promise string, m *model, command ...string) Output {
 	if len(r.Sent) > 0 {
 		h.broken(promise, "%v was sent", r.Sent[0].Edits)
 	}
-	trial{m, r, Weather{}, h.history}.checkWrites(nil)
+	t := trial{m, r, Weather{}, h.history}
+	t.checkWrites(nil)
+	t.checkReads()
 	return out
 }
 

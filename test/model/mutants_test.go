@@ -44,6 +44,7 @@ var mutants = []mutant{
 	{"unknown grants", "plan/shared.go", "live.Presence == state.Unknown", "false"},
 	{"unknown quotas", "plan/quotas.go", "live.Presence == state.Unknown", "false"},
 	{"unknown users", "plan/users.go", "live.Presence == state.Unknown", "false"},
+	{"an idle resource's missing grant holds removals", "plan/idle.go", "!o.Idle", "true"},
 	{"read-back", "engine/readback.go", "s.Change.Check(live)", "map[bool]error{}[live == nil]"},
 	{"read-back before removals", "engine/apply.go", "due && p >= removeAccess", "false"},
 	{"a failed grant holds removals", "engine/apply.go", "r.failures.Blocking(result.Step)", `""`},

@@ -79,8 +79,15 @@ func (h *onOperator) forget(r *resource) {
 func (h *onOperator) reconcile(w Weather) {
 	if w.OtherCluster, w.BlindReadBack = false, false; !w.Clear() {
 		h.coming = w
-	} else if s := h.settle(Step{}); len(s.Sent) > 0 {
+		return
+	}
+	s := h.settle(Step{})
+	if len(s.Sent) > 0 {
 		h.broken("promise 4", "%v was written at rest", s.Sent[0].Edits)
+	}
+	// The impact of a change that waits takes reads of its own.
+	if all(h.resources, func(r *resource) bool { return h.inert(r) || s.AtRest[r.Name].Reason == "Synced" }) {
+		trial{&h.model, s.Run, w, h.history}.checkReads()
 	}
 }
 

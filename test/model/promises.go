@@ -31,6 +31,7 @@ func (t trial) checkRun(again func() *Run) {
 	t.checkPhases()
 	t.checkResults()
 	t.checkRequests()
+	t.checkReads()
 	if !t.weather.BlindPlan && !t.Killed && (!t.Unknown || t.weather.Clear()) {
 		t.checkComplete()
 	}
@@ -58,7 +59,6 @@ func (t trial) checkWrites(at func(Sent) judge) {
 		t.checkOrder(s, j)
 	}
 	t.checkGuards()
-	t.checkReads()
 	if strings.Contains(t.Shown, Password) || strings.Contains(t.Shown, base64.StdEncoding.EncodeToString([]byte(Password))) {
 		t.h.broken("promise 9", "the password is shown")
 	}
@@ -139,9 +139,12 @@ func (t trial) checkOrder(s Sent, j judge) {
 		return
 	}
 	for _, r := range j.resources {
-		covers := e.grant() && j.permit(e) == pruned && slices.Contains(j.covering(e.Object), r)
+		covering := j.covering(e.Object)
+		// Of several resources, a pass of the operator may serve only some.
+		served := j.enforces(r) && (s.Stored == nil || len(covering) == 1)
+		covers := served && e.grant() && j.permit(e) == pruned && slices.Contains(covering, r)
 		for _, other := range r.wants {
-			replaces := other.grant() && j.enforces(r) && (covers || sameScope(other.Object, e.Object))
+			replaces := other.grant() && (covers || j.present(r) && r.mode == api.Enforce && sameScope(other.Object, e.Object))
 			if replaces && s.Onto[other.Object] == "" {
 				t.h.broken("promise 6", "%s was removed while %s was missing", e.Object, other.Object)
 			}

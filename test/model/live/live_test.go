@@ -16,10 +16,11 @@ import (
 	"github.com/sluice-gitops/sluice/test/model"
 )
 
+// The default history is short, and on the CLI has a kill, a prune and the deletion of a topic.
 var (
 	histories = flag.Int("histories", 1, "how many histories to play on each runtime")
-	firstSeed = flag.Int("seed", 1, "the seed of the first history")
-	steps     = flag.Int("steps", model.Steps, "how many steps each history has")
+	firstSeed = flag.Int("seed", 4, "the seed of the first history")
+	steps     = flag.Int("steps", 24, "how many steps each history has")
 )
 
 func TestMain(m *testing.M) {
@@ -50,6 +51,9 @@ func play(t *testing.T, one func(*testing.T, model.History) model.Tally) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			reached := one(t, model.History{Seed: seed, Steps: *steps, Repeat: repeat})
+			if *histories > 1 {
+				t.Log(reached)
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			for what, n := range reached {

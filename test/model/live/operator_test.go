@@ -93,10 +93,6 @@ func (o *operator) Settle(step model.Step) model.Settled {
 	settled.AtRest = o.rest()
 	o.locked(func() { settled.Run = o.end() })
 	settled.Shown = o.shown()
-	// Only where nothing waits is no impact read.
-	if slices.ContainsFunc(step.Resources, func(d model.Declared) bool { return settled.AtRest[d.Manifest.GetName()].Reason != "Synced" }) || len(settled.Sent) > 0 {
-		settled.Reads = nil
-	}
 	return settled
 }
 
@@ -121,7 +117,7 @@ func (o *operator) declare(d model.Declared) {
 	}
 	u.SetAnnotations(map[string]string{api.AnnotationAllowDestructive: fmt.Sprint(d.Destructive), api.AnnotationAllowDelete: fmt.Sprint(d.Delete)})
 
-	if o.given[u.GetName()] == "" {
+	if o.given[u.GetName()] == "" && len(d.Twins) > 0 {
 		o.awaitSeniority(d.Twins)
 	}
 	edited := o.put(u)

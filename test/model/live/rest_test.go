@@ -1,10 +1,12 @@
 package live
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -62,6 +64,7 @@ func (o *operator) serve(resources ...*unstructured.Unstructured) model.Statuses
 			}
 			status, fresh := o.statusOf(u)
 			if !fresh || status.Reason == "Progressing" {
+				o.awaitEdit(u)
 				return fmt.Errorf("%s has not been served: %v", u.GetName(), u.Object["status"])
 			}
 			statuses[u.GetName()] = status
@@ -69,6 +72,19 @@ func (o *operator) serve(resources ...*unstructured.Unstructured) model.Statuses
 		})
 	}
 	return statuses
+}
+
+// awaitEdit returns when a resource may have changed. It costs the API server less than asking again and again.
+func (o *operator) awaitEdit(u *unstructured.Unstructured) {
+	ctx, cancel := context.WithTimeout(o.t.Context(), time.Second)
+	defer cancel()
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(api.GroupVersion.WithKind(u.GetKind() + "List"))
+	since := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: u.GetResourceVersion()}}
+	if edits, err := o.kube.Client.Watch(ctx, list, since, client.InNamespace(o.namespace), client.MatchingFields{"metadata.name": u.GetName()}); err == nil {
+		defer edits.Stop()
+		<-edits.ResultChan()
+	}
 }
 
 // nudge blanks a resource's conditions, and then edits an annotation of that very version.

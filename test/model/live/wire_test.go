@@ -107,7 +107,7 @@ var knownWrites = []kmsg.Key{
 func (w *wire) pass(req kmsg.Request) kmsg.Response {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	resp, err := w.kafka.Client().SeedBrokers()[0].Request(ctx, req)
+	resp, err := w.kafka.Client().SeedBrokers()[0].RetriableRequest(ctx, req)
 	must(w.t, err)
 	return resp
 }
