@@ -26,6 +26,10 @@ func (e *estate) manifest(d model.Declared, password api.ValueSource) *unstructu
 	r.Common().ClusterRef.Name = clusterName
 	switch r := r.(type) {
 	case *api.KafkaTopic:
+		// Server-side apply makes null of a map that it empties.
+		if access := r.Spec.Access; !access.Exclusive && len(access.Producers) == 0 {
+			r.Spec.Access = nil
+		}
 		if d.Invalid {
 			r.Spec.Config = map[string]api.ConfigValue{"segment.ms": "soon"}
 		}
