@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 const (
@@ -125,10 +127,10 @@ func (m *markup) cutNotice(sections []*section) {
 		shortened += len(slices.DeleteFunc(slices.Clone(s.shown), func(m *markup) bool { return !m.shortened }))
 	}
 	if len(nouns) > 0 {
-		parts = append(parts, "Left out: "+strings.Join(entries(nouns, func(n string) string { return counted(left[n], n) }), ", ")+".")
+		parts = append(parts, "Left out: "+strings.Join(entries(nouns, func(n string) string { return wording.Count(left[n], n) }), ", ")+".")
 	}
 	if shortened > 0 {
-		parts = append(parts, "Shortened: "+counted(shortened, "item")+".")
+		parts = append(parts, "Shortened: "+wording.Count(shortened, "item")+".")
 	}
 	if len(parts) > 0 {
 		m.cut(strings.Join(parts, " "))

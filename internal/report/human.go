@@ -173,7 +173,7 @@ func unreadGroup(group []plan.Unknown) (diag.Severity, string) {
 	if !group[0].Fails() {
 		severity, noun = diag.Warning, "ObserveOnly object"
 	}
-	return severity, counted(len(group), noun) + " could not be read: " + group[0].Err.Error()
+	return severity, wording.Count(len(group), noun) + " could not be read: " + group[0].Err.Error()
 }
 
 func (w *writer) unknowns(group []plan.Unknown) {

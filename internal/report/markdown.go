@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // Subject is what a Markdown comment is about, as far as that is known.
@@ -79,7 +80,7 @@ func documentBody(text string, lines, room int) *markup {
 		m := &markup{limits: ample}
 		m.sentence = min(m.sentence, size)
 		if block := func() { m.block(" ", "text", text, size) }; lines > shortDocument {
-			m.fold("", counted(lines, "line"), block)
+			m.fold("", wording.Count(lines, "line"), block)
 		} else {
 			block()
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // inlineDetails is how many fields of an object fit on a line.
@@ -83,7 +84,7 @@ func (m *markup) labelled(label, text string) {
 
 func (m *markup) more(left int, noun string) {
 	if left > 0 {
-		m.raw("  - and ", counted(left, noun), "\n")
+		m.raw("  - and ", wording.Count(left, noun), "\n")
 	}
 }
 
@@ -106,7 +107,7 @@ func (m *markup) details(details []plan.Detail) {
 		m.raw("  - Details are left out.\n")
 	default:
 		text := strings.TrimSuffix(strings.Join(lines, "\n"), "\n")
-		m.fold("  ", "Details ("+counted(strings.Count(text, "\n")+1, "line")+")", func() { m.block("  ", "diff", text, m.limits.block) })
+		m.fold("  ", "Details ("+wording.Count(strings.Count(text, "\n")+1, "line")+")", func() { m.block("  ", "diff", text, m.limits.block) })
 		m.raw("\n") // HTML goes on until an empty line
 	}
 }

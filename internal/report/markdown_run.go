@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // Command returns the command line that makes a kind of run.
@@ -133,7 +134,7 @@ func (m *markup) overview(run Run, results []weighed) {
 		m.prose(why)
 		m.raw("\n")
 	}); left > 0 {
-		m.raw("- Others are blocked for ", counted(left, "more reason"), ".\n")
+		m.raw("- Others are blocked for ", wording.Count(left, "more reason"), ".\n")
 	}
 }
 

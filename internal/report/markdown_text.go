@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // limits are how much of each part an entry shows. Lengths are in bytes.
@@ -89,7 +91,7 @@ func (m *markup) block(indent, language, text string, size int) {
 	}
 	if left > 0 {
 		m.shortened = true
-		body.WriteString(indent + "… (" + counted(left, "more line") + ")\n")
+		body.WriteString(indent + "… (" + wording.Count(left, "more line") + ")\n")
 	}
 	fence := strings.Repeat("`", max(3, longestTicks(body.String())+1))
 	m.raw(indent, fence, language, "\n", body.String(), indent, fence, "\n")
@@ -122,7 +124,7 @@ func (m *markup) clip(s string, size int) (kept, more string) {
 		end--
 	}
 	m.shortened = true
-	return Text(s[:end]), "… (" + counted(len(s)-end, "more byte") + ")"
+	return Text(s[:end]), "… (" + wording.Count(len(s)-end, "more byte") + ")"
 }
 
 // codeSpan quotes one printable line.

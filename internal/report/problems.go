@@ -7,6 +7,7 @@ import (
 
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // Notices writes warnings and notes as text on Err, in every format. It leaves errors to Failure.
@@ -71,9 +72,9 @@ func (p *Printer) Failure(err error) {
 
 func found(errs, warnings int) string {
 	if warnings > 0 {
-		return "Found " + counted(errs, "error") + " and " + counted(warnings, "warning") + "."
+		return "Found " + wording.Count(errs, "error") + " and " + wording.Count(warnings, "warning") + "."
 	}
-	return "Found " + counted(errs, "error") + "."
+	return "Found " + wording.Count(errs, "error") + "."
 }
 
 // split takes err apart into problems with the input, and other errors.

@@ -11,6 +11,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/progress"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 // Format is an output format, and a flag value. The zero value reads as Human.
@@ -143,12 +144,12 @@ type validation struct {
 }
 
 func (v validation) Human() string {
-	s := "Valid: " + counted(v.Resources, "resource")
+	s := "Valid: " + wording.Count(v.Resources, "resource")
 	if v.Clusters > 0 {
-		s += " and " + counted(v.Clusters, "cluster")
+		s += " and " + wording.Count(v.Clusters, "cluster")
 	}
 	if v.warnings > 0 {
-		s += ", with " + counted(v.warnings, "warning")
+		s += ", with " + wording.Count(v.warnings, "warning")
 	}
 	return s + "."
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sluice-gitops/sluice/internal/plan"
+	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
 var outcomeOrder = []plan.Outcome{
@@ -21,10 +22,10 @@ func summary(run Run) string {
 	case len(run.Results) > 0:
 		sentences = append(sentences, tally(run))
 		if unread > 0 {
-			sentences = append(sentences, counted(unread, "object")+" could not be read.")
+			sentences = append(sentences, wording.Count(unread, "object")+" could not be read.")
 		}
 	case unread > 0:
-		sentences = append(sentences, "Incomplete: "+counted(unread, "object")+" could not be read, and nothing else differs.")
+		sentences = append(sentences, "Incomplete: "+wording.Count(unread, "object")+" could not be read, and nothing else differs.")
 	default:
 		sentences = append(sentences, "No changes: the cluster matches the manifests.")
 	}
@@ -60,14 +61,14 @@ func tally(run Run) string {
 		}
 	}
 
-	list, where := strings.Join(outcomes, ", "), " in "+counted(resources, "resource")
+	list, where := strings.Join(outcomes, ", "), " in "+wording.Count(resources, "resource")
 	switch run.Kind {
 	case Apply:
 		return "Apply: " + list + "."
 	case Verify:
-		return "Drift: " + counted(len(run.Results), "difference") + where + "."
+		return "Drift: " + wording.Count(len(run.Results), "difference") + where + "."
 	default:
-		s := "Plan: " + counted(len(run.Results), "change") + where + " (" + list + ")"
+		s := "Plan: " + wording.Count(len(run.Results), "change") + where + " (" + list + ")"
 		if risky > 0 {
 			s += ", " + strconv.Itoa(risky) + " of high risk"
 		}

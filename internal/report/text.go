@@ -35,11 +35,3 @@ func hidden(r rune) bool {
 	}
 	return r == utf8.RuneError || !strconv.IsPrint(r)
 }
-
-// counted gives "1 change" or "2 changes".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
