@@ -9,6 +9,7 @@ import (
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/parallel"
 )
 
 // Foreign is an object of any API, not yet decoded. It holds its whole document's tree, so keep only its Source.
@@ -28,7 +29,7 @@ func Map[T any](in Input, f func(Foreign) T) ([]T, diag.Problems) {
 	_, documents, problems := readDocuments(in)
 	made := make([][]T, len(documents))
 	faults := make([]diag.Problems, len(documents))
-	inParallel(len(documents), func(i int) {
+	parallel.OnCores(len(documents), func(i int) {
 		faults[i] = loadWithinBudget(documents[i], func(o Foreign) { made[i] = append(made[i], f(o)) }).problems
 	})
 	return slices.Concat(made...), append(problems, slices.Concat(faults...)...)

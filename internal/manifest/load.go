@@ -1,13 +1,11 @@
 package manifest
 
 import (
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/parallel"
 )
 
 // progressEvery is how many documents lie between two reports.
@@ -19,7 +17,7 @@ const progressEvery = 100
 func Load(in Input) (*Set, diag.Problems) {
 	files, documents, problems := readDocuments(in)
 	results := make([]result, len(documents))
-	inParallel(len(documents), func(i int) {
+	parallel.OnCores(len(documents), func(i int) {
 		if in.Progress != nil && i%progressEvery == 0 {
 			in.Progress(i, len(documents))
 		}
@@ -44,7 +42,7 @@ func readDocuments(in Input) ([]file, []Source, diag.Problems) {
 	files, problems := findFiles(in)
 	sources := make([][]Source, len(files))
 	faults := make([]diag.Problems, len(files))
-	inParallel(len(files), func(i int) { sources[i], faults[i] = files[i].documents(in.Stdin) })
+	parallel.OnCores(len(files), func(i int) { sources[i], faults[i] = files[i].documents(in.Stdin) })
 	return files, slices.Concat(sources...), append(problems, slices.Concat(faults...)...)
 }
 
@@ -68,18 +66,4 @@ func withoutSchemaFiles(problems diag.Problems, files []file, documents []Source
 		isSchema[f.name] = named[f.real] && !manifests[f.name]
 	}
 	return slices.DeleteFunc(problems, func(p diag.Problem) bool { return isSchema[p.File] })
-}
-
-// inParallel calls do for 0 to n-1 on all cores, and waits.
-func inParallel(n int, do func(i int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-				do(int(i))
-			}
-		})
-	}
-	workers.Wait()
 }
