@@ -56,7 +56,7 @@ func ParseQuestion(operation, resourceType, name, host string) (q Question, err 
 		if err != nil {
 			return q, fmt.Errorf("--host %q is no IP address, and Kafka knows clients only by that", host)
 		}
-		q.Host = asKafkaWrites(address)
+		q.Host = state.HostOf(address)
 	}
 	return q, nil
 }
@@ -70,22 +70,10 @@ func oneOf[S ~string](what, word string, options []S) (S, error) {
 	return "", fmt.Errorf("unknown %s %q; %s", what, word, suggest.Hint(word, options))
 }
 
-// asKafkaWrites gives the text that Kafka compares an ACL's host with: for IPv6, all eight groups.
-func asKafkaWrites(address netip.Addr) string {
-	if address = address.Unmap(); address.Is4() {
-		return address.String()
-	}
-	groups := strings.Split(address.WithZone("").StringExpanded(), ":")
-	for i, group := range groups {
-		groups[i] = strings.TrimLeft(group[:3], "0") + group[3:]
-	}
-	return strings.Join(groups, ":")
-}
-
 // canMatch reports whether some client has an address that an ACL's host matches.
 func canMatch(host string) bool {
 	if address, err := netip.ParseAddr(host); err == nil {
-		return asKafkaWrites(address) == host
+		return state.HostOf(address) == host
 	}
 	_, err := netip.ParsePrefix(host)
 	return err == nil || host == state.AnyHost

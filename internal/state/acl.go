@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"net/netip"
 	"strings"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
@@ -108,4 +109,16 @@ func (a ACL) Scopes() [3]ACLScope {
 func (a ACL) As(permission api.Permission) ACL {
 	a.Permission = permission
 	return a
+}
+
+// HostOf gives the text that Kafka compares an ACL's host with: for IPv6, all eight groups.
+func HostOf(address netip.Addr) string {
+	if address = address.Unmap(); address.Is4() {
+		return address.String()
+	}
+	groups := strings.Split(address.WithZone("").StringExpanded(), ":")
+	for i, group := range groups {
+		groups[i] = strings.TrimLeft(group[:3], "0") + group[3:]
+	}
+	return strings.Join(groups, ":")
 }

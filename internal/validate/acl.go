@@ -1,14 +1,13 @@
 package validate
 
 import (
-	"encoding/binary"
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
 	"unicode"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/state"
 	"github.com/sluice-gitops/sluice/internal/suggest"
 )
 
@@ -78,21 +77,9 @@ func (c *checker) host(field, host string) {
 		c.warnf(field, "a range such as %s matches only from Kafka 4.4 on; older brokers store it and never match it", host)
 	case err != nil:
 		c.warnf(field, "%.60q never matches: Kafka compares the client's IP address; write an address, or *", host)
-	case asKafkaPrints(address) != host:
-		c.warnf(field, "%.60q never matches: Kafka compares addresses as text; write %s", host, asKafkaPrints(address))
+	case state.HostOf(address) != host:
+		c.warnf(field, "%.60q never matches: Kafka compares addresses as text; write %s", host, state.HostOf(address))
 	}
-}
-
-// asKafkaPrints writes an address as Java does, which never shortens IPv6 with "::".
-func asKafkaPrints(address netip.Addr) string {
-	if address = address.Unmap(); address.Is4() {
-		return address.String()
-	}
-	var groups []string
-	for pair := range slices.Chunk(address.AsSlice(), 2) {
-		groups = append(groups, fmt.Sprintf("%x", binary.BigEndian.Uint16(pair)))
-	}
-	return strings.Join(groups, ":")
 }
 
 // pattern checks a resource name with its pattern type, and reports whether the name is sound.
