@@ -206,3 +206,13 @@ func readAtMost(r io.Reader, size, limit int64) ([]byte, error) {
 	}
 	return nil, fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
 }
+
+// ReadText reads a file of at most limit bytes as UTF-8 with LF line ends, however it was saved.
+// Its errors leave out the path.
+func ReadText(path string, limit int64) ([]byte, error) {
+	data, err := readFile(path, limit)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	return cleanText(data)
+}

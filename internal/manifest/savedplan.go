@@ -21,13 +21,3 @@ func StartsAsSavedPlan(text []byte) bool {
 	}
 	return true
 }
-
-// ReadText reads a file of at most limit bytes as UTF-8 with LF line ends, however it was saved.
-// Its errors leave out the path.
-func ReadText(path string, limit int64) ([]byte, error) {
-	data, err := readFile(path, limit)
-	if err != nil {
-		return nil, withoutPath(err)
-	}
-	return cleanText(data)
-}
