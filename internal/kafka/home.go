@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -19,6 +19,8 @@ const (
 	headStart = 500 * time.Millisecond
 	// readAttempts rides out a dropped connection without delaying a plain refusal for long.
 	readAttempts = 3
+	// writeAttempts is higher, since a write that is given up leaves its outcome open.
+	writeAttempts = 5
 )
 
 // Cluster is what a cluster says of itself.
@@ -39,11 +41,22 @@ type Broker struct {
 type home struct {
 	client  *kgo.Client // has this broker as its only seed
 	address string
+	reader  *Reader
+
+	cannotForward       atomic.Bool // see askRouted
+	checking, abandoned atomic.Bool // see watch
 }
 
 // Request asks this very broker.
 func (h *home) Request(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
-	return h.client.SeedBrokers()[0].Request(ctx, req)
+	waiting, done := context.WithCancel(ctx)
+	defer done()
+	go h.reader.watch(waiting, h)
+	resp, err := h.client.SeedBrokers()[0].Request(ctx, req)
+	if err != nil && h.abandoned.Load() {
+		err = errAbandoned
+	}
+	return resp, err
 }
 
 // homeAt returns the client for an address. The caller holds mu.
@@ -56,7 +69,7 @@ func (r *Reader) homeAt(address string) (*home, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.homes[address] = &home{client, address}
+		r.homes[address] = &home{client: client, address: address, reader: r}
 	}
 	return r.homes[address], nil
 }
@@ -92,7 +105,11 @@ func (r *Reader) Cluster() Cluster {
 func (r *Reader) Principal() string { return r.config.Principal }
 
 func (r *Reader) askHome(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
-	return withRetries(ctx, func() (kmsg.Response, error) {
+	attempts := writeAttempts
+	if slices.Contains(readRequests, kmsg.Key(req.Key())) {
+		attempts = readAttempts
+	}
+	return withAttempts(ctx, attempts, func() (kmsg.Response, error) {
 		h, err := r.currentHome(ctx)
 		if err != nil {
 			return nil, err
@@ -114,39 +131,14 @@ func (r *Reader) askHome(ctx context.Context, req kmsg.Request) (kmsg.Response, 
 	})
 }
 
-func (r *Reader) askRouted(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
-	// Any broker forwards this. The one that the library takes for the controller may be the one whose death stalls the move.
-	if req.Key() == kmsg.ListPartitionReassignments.Int16() {
-		resp, err := r.askHome(ctx, req)
-		if list, ok := resp.(*kmsg.ListPartitionReassignmentsResponse); err != nil || !ok || list.ErrorCode != kerr.NotController.Code {
-			return resp, err
-		}
-	}
-	h, err := r.currentHome(ctx)
-	if err != nil {
-		return nil, err
-	}
-	resp, err := h.client.Request(ctx, req)
-	if err != nil {
-		go r.refreshRoutes(context.WithoutCancel(ctx), h)
-	}
-	return resp, err
-}
-
-// refreshRoutes has the library look the brokers up again. By itself it does that only
-// when a dial fails, and a load balancer before a dead broker accepts the connection.
-func (r *Reader) refreshRoutes(ctx context.Context, h *home) {
-	ctx, cancel := context.WithTimeout(ctx, r.config.Timeout)
-	defer cancel()
-	req := kmsg.NewPtrMetadataRequest()
-	req.Topics = []kmsg.MetadataRequestTopic{}
-	_, _ = req.RequestWith(ctx, h.client) // the next request will tell
-}
-
 func withRetries(ctx context.Context, try func() (kmsg.Response, error)) (kmsg.Response, error) {
+	return withAttempts(ctx, readAttempts, try)
+}
+
+func withAttempts(ctx context.Context, attempts int, try func() (kmsg.Response, error)) (kmsg.Response, error) {
 	for attempt := 1; ; attempt++ {
 		resp, err := try()
-		if err == nil || attempt == readAttempts || SignInRefused(err) || !sleep(ctx, backoff(attempt)) {
+		if err == nil || attempt == attempts || SignInRefused(err) || !sleep(ctx, backoff(attempt)) {
 			return resp, err
 		}
 	}
@@ -192,9 +184,7 @@ func (r *Reader) findHome(ctx context.Context) error {
 				return err
 			}
 			go func() {
-				req := kmsg.NewPtrMetadataRequest()
-				req.Topics = []kmsg.MetadataRequestTopic{}
-				resp, err := req.RequestWith(ctx, h)
+				resp, err := listBrokers(ctx, h.client.SeedBrokers()[0])
 				answers <- answer{h, resp, err}
 			}()
 			asked++
