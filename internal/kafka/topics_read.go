@@ -32,14 +32,16 @@ type layout struct {
 
 func (r *Reader) readTopics(ctx context.Context, q *state.Query, running func() (moves, error)) (state.Readings[string, state.Topic], map[string]string) {
 	names := slices.Sorted(maps.Keys(q.Topics))
-	var (
-		wg      sync.WaitGroup
-		layouts state.Readings[string, layout]
-		configs state.Readings[string, map[string]state.ConfigEntry]
-	)
-	wg.Go(func() { layouts = readChunks(ctx, names, topicsPerRead, r.readLayouts) })
-	wg.Go(func() { configs = r.readConfigs(ctx, names, q.Topics) })
-	wg.Wait()
+	layouts, configs := r.readBothWays(ctx, names, q.Topics)
+	// A write of a run that was killed may land between the two reads.
+	raced := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !errors.Is(merge(layouts.Get(name), configs.Get(name), len(q.Topics[name].Keys) > 0).Err, errRaced)
+	})
+	if len(raced) > 0 && !q.ReadBack {
+		laterLayouts, laterConfigs := r.readBothWays(ctx, raced, q.Topics)
+		maps.Copy(layouts, laterLayouts)
+		maps.Copy(configs, laterConfigs)
+	}
 
 	topics := make(state.Readings[string, state.Topic], len(names))
 	var absent, mayMove, growing []string
@@ -61,7 +63,10 @@ func (r *Reader) readTopics(ctx context.Context, q *state.Query, running func() 
 		return topics, nil
 	}
 
-	var lookalikes map[string]string
+	var (
+		wg         sync.WaitGroup
+		lookalikes map[string]string
+	)
 	wg.Go(func() { lookalikes = r.readLookalikes(ctx, absent) })
 	wg.Go(func() { configs = r.readCleanupPolicies(ctx, growing) })
 	markMoves(mayMove, running, q.Reassigns, layouts, topics)
@@ -75,6 +80,15 @@ func (r *Reader) readTopics(ctx context.Context, q *state.Query, running func() 
 		}
 	}
 	return topics, lookalikes
+}
+
+// readBothWays reads what Metadata and DescribeConfigs tell of the topics, at once.
+func (r *Reader) readBothWays(ctx context.Context, names []string, queries map[string]state.TopicQuery) (layouts state.Readings[string, layout], configs configReadings) {
+	var wg sync.WaitGroup
+	wg.Go(func() { layouts = readChunks(ctx, names, topicsPerRead, r.readLayouts) })
+	wg.Go(func() { configs = r.readConfigs(ctx, names, queries) })
+	wg.Wait()
+	return layouts, configs
 }
 
 // addConfigs adds keys that were not asked for, where they could be read.
