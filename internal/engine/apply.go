@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
@@ -105,7 +106,15 @@ func (r *run) runPhase(ctx context.Context, p phase, writes []write) {
 	r.readBack(ctx, uncertain)
 }
 
+// lastLook is how long an interrupted run still reads back, so that it can say what it has done.
+const lastLook = 2 * time.Second
+
 func (r *run) readAccepted(ctx context.Context) {
+	if ctx.Err() != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), lastLook)
+		defer cancel()
+	}
 	r.readBack(ctx, r.accepted)
 	r.accepted = nil
 }
