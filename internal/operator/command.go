@@ -38,6 +38,7 @@ type options struct {
 
 	leaderElect             bool
 	leaderElectionNamespace string
+	leaseDuration           time.Duration
 
 	webhooks                       bool
 	webhookAddress, webhookCertDir string
@@ -80,6 +81,7 @@ func Command() *cobra.Command {
 	f.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "where to serve /healthz and /readyz; 0 for nowhere")
 	f.BoolVar(&o.leaderElect, "leader-elect", false, "work only while holding a lease, so that several replicas can run")
 	f.StringVar(&o.leaderElectionNamespace, "leader-election-namespace", "", "the namespace of the lease (default: the pod's)")
+	f.DurationVar(&o.leaseDuration, "leader-election-lease-duration", 15*time.Second, "how long the others wait for a leader that has crashed; a leader that cannot renew its lease for two thirds of this exits")
 	f.BoolVar(&o.webhooks, "enable-webhooks", false, "serve the validating webhook")
 	f.StringVar(&o.webhookAddress, "webhook-bind-address", ":9443", "where to serve the webhook")
 	f.StringVar(&o.webhookCertDir, "webhook-cert-dir", "", "the folder with the webhook's tls.crt and tls.key")
@@ -120,6 +122,8 @@ func (o options) check() error {
 		return errors.New("--health-probe-bind-address: write host:port, :port or 0")
 	case o.leaderElect && o.leaderElectionNamespace == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == "":
 		return errors.New("--leader-elect: outside a pod, also pass --leader-election-namespace")
+	case o.leaseDuration < 5*time.Second:
+		return errors.New("--leader-election-lease-duration: write at least 5s")
 	case o.beforeDeadline < 0:
 		return errors.New("--before-deadline-duration: write 0 or more")
 	case o.retryBackoff < 0 || o.retryBackoff > 24*time.Hour:

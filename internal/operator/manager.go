@@ -94,6 +94,9 @@ func newManager(o options) (manager.Manager, error) {
 		LeaderElectionID:              "sluice-operator",
 		LeaderElectionNamespace:       o.leaderElectionNamespace,
 		LeaderElectionReleaseOnCancel: true,
+		LeaseDuration:                 &o.leaseDuration,
+		RenewDeadline:                 new(o.leaseDuration / 3 * 2),
+		RetryPeriod:                   new(min(o.leaseDuration/7, 2*time.Second)),
 	})
 }
 
