@@ -122,11 +122,19 @@ func (a *Admin) TopicIDs(prefix string) map[string]kadm.TopicID {
 // Produce writes one record per value.
 func (a *Admin) Produce(topic string, values ...string) {
 	a.t.Helper()
+	a.ProduceAll(map[string][]string{topic: values})
+}
+
+// ProduceAll writes one record for each value of each topic, with acks=all.
+func (a *Admin) ProduceAll(values map[string][]string) {
+	a.t.Helper()
 	var records []*kgo.Record
-	for _, value := range values {
-		records = append(records, &kgo.Record{Topic: topic, Key: []byte(value), Value: []byte(value)})
+	for topic := range values {
+		for _, value := range values[topic] {
+			records = append(records, &kgo.Record{Topic: topic, Key: []byte(value), Value: []byte(value)})
+		}
 	}
-	a.do("produce to "+topic, func(ctx context.Context) error {
+	a.do("produce to "+strings.Join(slices.Sorted(maps.Keys(values)), ", "), func(ctx context.Context) error {
 		// A new client remembers no earlier topic of this name, and has its own sequence numbers.
 		producer, err := kgo.NewClient(a.client.Opts()...)
 		if err != nil {

@@ -18,12 +18,21 @@ import (
 type KafkaOptions struct {
 	// Brokers is the number of brokers. Their IDs count from 1, and broker n is in "rack-n".
 	Brokers int
+	// Quorum makes every broker a controller too, so that any one may be killed. Otherwise only broker 1 is.
+	Quorum bool
 	// NoAuthorizer makes every ACL request fail with SECURITY_DISABLED.
 	NoAuthorizer bool
 	// Settings adds to or replaces the settings of every broker.
 	Settings map[string]string
 	// FullJIT runs the JVM as in production, for benchmarks. Otherwise it is tuned to start quickly.
 	FullJIT bool
+}
+
+func (o KafkaOptions) controllers() int {
+	if o.Quorum {
+		return o.Brokers
+	}
+	return 1
 }
 
 // Kafka is a running Apache Kafka cluster.
@@ -33,13 +42,13 @@ type Kafka struct {
 	// Authority issued the brokers' certificate, and issues those of clients.
 	Authority *Certificate
 
-	options    KafkaOptions
-	jars       string
-	dir        string
-	controller string
-	addrs      map[Listener][]string
-	brokers    []*Process
-	client     *kgo.Client
+	options     KafkaOptions
+	jars        string
+	dir         string
+	controllers []string
+	addrs       map[Listener][]string
+	brokers     []*Process
+	client      *kgo.Client
 }
 
 var clusters pool[*Kafka]
@@ -72,7 +81,7 @@ func StartKafka(ctx context.Context, options KafkaOptions) (*Kafka, error) {
 		return nil, err
 	}
 	var k *Kafka
-	err = WithFreeAddrs(1+options.Brokers*len(options.listeners()), func(addrs []string) error {
+	err = WithFreeAddrs(options.controllers()+options.Brokers*len(options.listeners()), func(addrs []string) error {
 		k = &Kafka{options: options, jars: jars}
 		if err := k.start(ctx, addrs); err != nil {
 			k.Stop()

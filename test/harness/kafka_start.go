@@ -18,6 +18,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"golang.org/x/sync/errgroup"
 )
 
 // KafkaVersion is the Apache Kafka release to run: SLUICE_TEST_KAFKA_VERSION, else 4.4.0.
@@ -54,14 +55,14 @@ logger.server.level=INFO
 
 var quickJVM = []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"}
 
-// start runs the brokers on addrs: one for the controller, then one per listener and broker.
+// start runs the brokers on addrs: one per controller, then one per listener and broker.
 func (k *Kafka) start(ctx context.Context, addrs []string) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
 
 	// Starting with a letter, the ID cannot be taken for a flag.
 	k.ClusterID = base64.RawURLEncoding.EncodeToString([]byte(rand.Text()[:16]))
-	k.controller, addrs = addrs[0], addrs[1:]
+	k.controllers, addrs = addrs[:k.options.controllers()], addrs[k.options.controllers():]
 	k.addrs = map[Listener][]string{}
 	for _, l := range k.options.listeners() {
 		k.addrs[l.name], addrs = addrs[:k.options.Brokers], addrs[k.options.Brokers:]
@@ -77,20 +78,22 @@ func (k *Kafka) start(ctx context.Context, addrs []string) error {
 		return err
 	}
 
+	var formatting errgroup.Group
 	for id := 1; id <= k.options.Brokers; id++ {
-		if err := k.startBroker(ctx, id); err != nil {
+		formatting.Go(func() error { return k.format(ctx, id) })
+	}
+	if err := formatting.Wait(); err != nil {
+		return err
+	}
+	for id := 1; id <= k.options.Brokers; id++ {
+		broker, err := k.launch(id)
+		if err != nil {
 			return err
 		}
+		k.brokers = append(k.brokers, broker)
 	}
-	// The log comes first: until it says so, a port may belong to another process.
 	for _, broker := range k.brokers {
-		err := broker.Await(ctx, func() error {
-			if !strings.Contains(broker.Log(), startedLine) {
-				return errors.New("a broker has not started")
-			}
-			return nil
-		})
-		if err != nil {
+		if err := awaitStart(ctx, broker); err != nil {
 			return err
 		}
 	}
@@ -101,43 +104,60 @@ func (k *Kafka) start(ctx context.Context, addrs []string) error {
 	return poll(ctx, func() error { return k.checkMembers(ctx) })
 }
 
-func (k *Kafka) startBroker(ctx context.Context, id int) error {
+// awaitStart goes by the log: until that says so, a port may belong to another process.
+func awaitStart(ctx context.Context, broker *Process) error {
+	return broker.Await(ctx, func() error {
+		if !strings.Contains(broker.Log(), startedLine) {
+			return errors.New("a broker has not started")
+		}
+		return nil
+	})
+}
+
+func (k *Kafka) brokerFile(id int, extension string) string {
+	return filepath.Join(k.dir, fmt.Sprintf("broker-%d.%s", id, extension))
+}
+
+// format writes a broker's settings, and prepares its storage.
+func (k *Kafka) format(ctx context.Context, id int) error {
 	var properties strings.Builder
 	settings := k.settings(id)
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		fmt.Fprintf(&properties, "%s=%s\n", key, strings.ReplaceAll(settings[key], `\`, `\\`))
 	}
-	base := filepath.Join(k.dir, fmt.Sprintf("broker-%d", id))
-	file := base + ".properties"
+	file := k.brokerFile(id, "properties")
 	if err := os.WriteFile(file, []byte(properties.String()), 0o600); err != nil {
 		return err
 	}
 
 	admin := fmt.Sprintf("=[name=%s,password=%s]", AdminUser, AdminPassword)
-	if _, err := k.runTool(ctx, "kafka.tools.StorageTool", "format", "--cluster-id", k.ClusterID, "--config", file,
-		"--add-scram", "SCRAM-SHA-256"+admin, "--add-scram", "SCRAM-SHA-512"+admin); err != nil {
-		return err
-	}
+	_, err := k.runTool(ctx, "kafka.tools.StorageTool", "format", "--cluster-id", k.ClusterID, "--config", file,
+		"--add-scram", "SCRAM-SHA-256"+admin, "--add-scram", "SCRAM-SHA-512"+admin)
+	return err
+}
 
+// launch runs a broker whose storage has been formatted.
+func (k *Kafka) launch(id int) (*Process, error) {
 	tuning := quickJVM
 	if k.options.FullJIT {
 		tuning = nil
 	}
-	broker, err := StartProcess(exec.Command(java.name, k.javaArgs(tuning, "kafka.Kafka", file)...), base+".log")
-	if err == nil {
-		k.brokers = append(k.brokers, broker)
-	}
-	return err
+	args := k.javaArgs(tuning, "kafka.Kafka", k.brokerFile(id, "properties"))
+	return StartProcess(exec.Command(java.name, args...), k.brokerFile(id, "log"))
 }
 
-// settings returns the settings of one broker. Broker 1 is also the controller.
+// settings returns the settings of one broker.
 func (k *Kafka) settings(id int) map[string]string {
+	voters := make([]string, len(k.controllers))
+	for i, addr := range k.controllers {
+		voters[i] = fmt.Sprintf("%d@%s", i+1, addr)
+	}
 	s := map[string]string{
 		"node.id":                    strconv.Itoa(id),
 		"broker.rack":                fmt.Sprintf("rack-%d", id),
 		"process.roles":              "broker",
 		"log.dirs":                   filepath.Join(k.dir, fmt.Sprintf("data-%d", id)),
-		"controller.quorum.voters":   "1@" + k.controller,
+		"controller.quorum.voters":   strings.Join(voters, ","),
 		"controller.listener.names":  "CONTROLLER",
 		"inter.broker.listener.name": string(Plaintext),
 
@@ -157,6 +177,9 @@ func (k *Kafka) settings(id int) map[string]string {
 		"broker.heartbeat.interval.ms": "500",
 		"broker.session.timeout.ms":    "60000",
 	}
+	if k.options.Quorum {
+		maps.Copy(s, quorumSettings)
+	}
 	maps.Copy(s, k.signInSettings())
 	var bound []string
 	protocols := []string{"CONTROLLER:PLAINTEXT"}
@@ -164,9 +187,9 @@ func (k *Kafka) settings(id int) map[string]string {
 		bound = append(bound, fmt.Sprintf("%s://%s", l.name, k.addrs[l.name][id-1]))
 		protocols = append(protocols, fmt.Sprintf("%s:%s", l.name, l.protocol))
 	}
-	if id == 1 {
+	if id <= len(k.controllers) {
 		s["process.roles"] = "broker,controller"
-		bound = append(bound, "CONTROLLER://"+k.controller)
+		bound = append(bound, "CONTROLLER://"+k.controllers[id-1])
 	}
 	s["listeners"] = strings.Join(bound, ",")
 	s["listener.security.protocol.map"] = strings.Join(protocols, ",")

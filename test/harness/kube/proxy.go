@@ -185,6 +185,13 @@ func (p *Proxy) Fail(pattern Request, status int) (remove func()) {
 	return p.Intercept(pattern, func(Request) int { return status })
 }
 
+// Disconnect ends all connections, watches too, and breaks off every request until reconnect is called.
+func (p *Proxy) Disconnect() (reconnect func()) {
+	reconnect = p.Intercept(Request{}, func(Request) int { panic(http.ErrAbortHandler) })
+	p.server.CloseClientConnections()
+	return reconnect
+}
+
 // Hold makes matching requests wait until release is called. They are counted on arrival.
 func (p *Proxy) Hold(pattern Request) (release func()) { return p.hold(pattern, false) }
 

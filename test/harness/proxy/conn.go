@@ -130,6 +130,11 @@ func (c *conn) replyTo(x exchange, responses <-chan message) bool {
 		return false
 	}
 	f := c.proxy.edit(x, m.frame)
+	for _, release := range x.replyHolds {
+		if !wait(c, release) {
+			return false
+		}
+	}
 	redirect(x.key, f, c.proxy.routes)
 	if !wait(c, time.After(time.Until(m.arrival))) {
 		return false

@@ -10,10 +10,11 @@ import (
 
 // Action is what a hook wants done with a request.
 type Action struct {
-	fate     fate
-	response kmsg.Response
-	edit     func(kmsg.Response) error
-	hold     <-chan struct{}
+	fate      fate
+	response  kmsg.Response
+	edit      func(kmsg.Response) error
+	hold      <-chan struct{}
+	holdReply <-chan struct{}
 }
 
 type fate int
@@ -46,6 +47,13 @@ func Edit[Resp kmsg.Response](change func(Resp)) Action {
 
 // Hold forwards the request once release is closed. Other connections go on meanwhile.
 func Hold(release <-chan struct{}) Action { return Action{hold: release} }
+
+// HoldReply forwards the request, calls arrived once the broker has answered, and passes the response on once release is closed.
+func HoldReply(arrived func(), release <-chan struct{}) Action {
+	action := Edit(func(kmsg.Response) { arrived() })
+	action.holdReply = release
+	return action
+}
 
 // Drop closes the connection before the broker gets the request.
 func Drop() Action { return Action{fate: drop} }
@@ -94,11 +102,12 @@ func EditResponses[Resp kmsg.Response](p *Proxy, change func(Resp)) (remove func
 // exchange is a request with all that the hooks decided about it.
 type exchange struct {
 	request
-	outgoing frame
-	fate     fate
-	answer   message
-	edits    []func(kmsg.Response) error
-	holds    []<-chan struct{}
+	outgoing   frame
+	fate       fate
+	answer     message
+	edits      []func(kmsg.Response) error
+	holds      []<-chan struct{}
+	replyHolds []<-chan struct{}
 }
 
 func (p *Proxy) intercept(req request) exchange {
@@ -122,6 +131,9 @@ func (p *Proxy) intercept(req request) exchange {
 			continue
 		}
 		x.outgoing, x.fate = req.withBody(body), action.fate
+		if action.holdReply != nil {
+			x.replyHolds = append(x.replyHolds, action.holdReply)
+		}
 		switch {
 		case action.edit != nil:
 			x.edits = append(x.edits, action.edit)

@@ -14,6 +14,9 @@ var writeKeys = []kmsg.Key{
 	kmsg.Produce, kmsg.DeleteRecords, kmsg.OffsetCommit, kmsg.OffsetDelete, kmsg.DeleteGroups,
 }
 
+// IsWrite reports whether a request is of a kind that can change the cluster.
+func IsWrite(req kmsg.Request) bool { return slices.Contains(writeKeys, kmsg.Key(req.Key())) }
+
 func (p *Proxy) record(req request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
