@@ -39,17 +39,25 @@ func (c *cluster) admit(ctx context.Context) []*entry {
 			c.touch(e)
 		}
 	}
+	c.markNeighbours(living)
+	return living
+}
+
+// markNeighbours makes dirty whoever shares a touched object, and reports whether anyone was not yet.
+func (c *cluster) markNeighbours(living []*entry) (added bool) {
 	patterns := state.Set[state.Pattern]{}
 	for scope := range c.touched.ACLs {
 		patterns.Add(scope.Resource)
 	}
 	for _, e := range living {
 		// Removals are counted together, so those that wait are part of every pass.
-		e.dirty = e.dirty || e.removalsWait || c.sharesTouched(e, patterns)
+		if !e.dirty && (e.removalsWait || c.sharesTouched(e, patterns)) {
+			e.dirty, added = true, true
+		}
 		e.owner.Idle = !e.dirty
 	}
 	c.touched = state.NewQuery()
-	return living
+	return added
 }
 
 func (c *cluster) compile(ctx context.Context, e *entry) {
@@ -88,9 +96,11 @@ func bySeniority(a, b *entry) int {
 func (e *entry) tenure() int {
 	switch verdict := meta.FindStatusCondition(e.object.CommonStatus().Conditions, api.ConditionValidationFailed); {
 	case verdict != nil && verdict.Reason == reasonDuplicateIdentity, e.duplicate != "":
-		return 2
+		return 3
 	case verdict == nil && !hasFinalizer(e.object):
-		return 1
+		return 2
+	case verdict != nil && verdict.Reason == reasonInvalidSpec:
+		return 1 // That reason may hide that it is a duplicate too.
 	}
 	return 0
 }

@@ -127,7 +127,32 @@ const maxListings = 3
 
 func removes(s *plan.Step) bool { return s.Verdict == plan.Run && s.Removes() }
 
+// makePlan plans, with more resources each time, until all that share a scope with one that removes are served:
+// a grant of theirs that fails must be able to hold the removal.
 func (b *batch) makePlan(ctx context.Context) {
+	for b.planServed(ctx); b.widen(); b.planServed(ctx) {
+		b.gather(ctx)
+	}
+}
+
+func (b *batch) widen() (added bool) {
+	removing := state.Set[*state.Owner]{}
+	for _, step := range b.plan.Steps {
+		if removes(step) {
+			for _, owner := range step.Owners {
+				removing.Add(owner)
+			}
+		}
+	}
+	for _, e := range b.entries {
+		if removing.Has(e.owner) {
+			b.touch(e)
+		}
+	}
+	return len(removing) > 0 && b.markNeighbours(b.living)
+}
+
+func (b *batch) planServed(ctx context.Context) {
 	claims := claimsOf(b.living)
 	b.removals = slices.DeleteFunc(b.removals, func(at time.Time) bool { return time.Since(at) >= b.Resync })
 	claims.Rules = compile.Rules(b.spec())
