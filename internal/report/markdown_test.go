@@ -161,7 +161,7 @@ func TestMarkdownFailure(t *testing.T) {
 	parse(t, out)
 	contains(t, out, "### sluice validate failed\n", "**Found 4000 errors and 3000 warnings.**", "- **warning:** `größe.yaml:1`")
 	equal(t, 4000, strings.Count(out, "**error:**")+figure(t, out, `Left out: (\d+) errors`))
-	equal(t, 7001, strings.Count(stderr, "\n"))
+	equal(t, 203, strings.Count(stderr, "\n")) // 100 of each severity, what is left out of each, and the total
 }
 
 func TestMarkdownErrorAfterAFullResultStillFits(t *testing.T) {
