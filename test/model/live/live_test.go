@@ -16,10 +16,10 @@ import (
 	"github.com/sluice-gitops/sluice/test/model"
 )
 
-// The default history is short, and on the CLI has a kill, a prune and the deletion of a topic.
+// The default history is short, and has kills, deletions and approvals.
 var (
 	histories = flag.Int("histories", 1, "how many histories to play on each runtime")
-	firstSeed = flag.Int("seed", 4, "the seed of the first history")
+	firstSeed = flag.Int("seed", 6, "the seed of the first history")
 	steps     = flag.Int("steps", 24, "how many steps each history has")
 )
 
