@@ -1,6 +1,12 @@
 GOLANGCI_LINT ?= golangci-lint
 CONTROLLER_GEN = go tool -modfile=tools/go.mod controller-gen
 
+# As in a release, so that the test which builds one finds everything compiled.
+export CGO_ENABLED = 0
+# -count=1 because Go's test cache does not see the sources of the binaries that tests build and run.
+# .ci/run vets everything once; go test would do so again for each dependency.
+GO_TEST = go test -count=1 -vet=off
+
 .PHONY: build dist test test-quick test-servers soak soak-model soak-fuzz soak-live soak-faults soak-oldest lint bench generate
 
 # The commands, into bin/.
@@ -20,34 +26,33 @@ test: test-quick test-servers
 
 # Needs a C compiler, for the race detector.
 test-quick:
-	go test -race -count=1 $(WITHOUT_SERVERS)
+	CGO_ENABLED=1 $(GO_TEST) -race $(WITHOUT_SERVERS)
 
 # Needs Java and Maven; fetches Kafka, Kubernetes and Helm on first use.
-# -count=1 because Go's test cache does not see the sources of the binaries that tests build and run.
 test-servers:
-	go test -count=1 -timeout 20m $(WITH_SERVERS)
+	$(GO_TEST) -timeout 20m $(WITH_SERVERS)
 
 # What takes too long for every commit. See docs/reliability.md.
 soak: soak-model soak-fuzz soak-live soak-faults soak-oldest
 
 HISTORIES ?= 10000
 soak-model:
-	go test -count=1 -timeout 1h ./test/model -run Histories -v -histories $(HISTORIES)
-	go test -count=1 -timeout 1h ./test/model -run BrokenGuard -v -mutants -histories 2000
+	$(GO_TEST) -timeout 1h ./test/model -run Histories -v -histories $(HISTORIES)
+	$(GO_TEST) -timeout 1h ./test/model -run BrokenGuard -v -mutants -histories 2000
 
 FUZZTIME ?= 20s
 soak-fuzz:
 	grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9]+' internal | sed 's|/[^/]*:func||' | while read -r dir target; do \
-		go test ./$$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; \
+		$(GO_TEST) ./$$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; \
 	done
 
 LIVE_HISTORIES ?= 20
 soak-live:
-	go test -count=1 -timeout 2h ./test/model/live -histories $(LIVE_HISTORIES)
+	$(GO_TEST) -timeout 2h ./test/model/live -histories $(LIVE_HISTORIES)
 
 FAULT_ROUNDS ?= 5
 soak-faults:
-	go test -count=1 -timeout 2h ./test/faults -rounds $(FAULT_ROUNDS)
+	$(GO_TEST) -timeout 2h ./test/faults -rounds $(FAULT_ROUNDS)
 
 OLDEST_KAFKA ?= 4.0.1
 soak-oldest:
