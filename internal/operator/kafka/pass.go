@@ -5,10 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sluice-gitops/sluice/internal/compile"
 	"github.com/sluice-gitops/sluice/internal/impact"
+	"github.com/sluice-gitops/sluice/internal/parallel"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
@@ -198,14 +197,4 @@ func (b *batch) confirm(ctx context.Context) (replanned bool) {
 // apiConcurrency is how many requests one pass has open to the API server.
 const apiConcurrency = 16
 
-func each(entries []*entry, do func(*entry)) {
-	var g errgroup.Group
-	g.SetLimit(apiConcurrency)
-	for _, e := range entries {
-		g.Go(func() error {
-			do(e)
-			return nil
-		})
-	}
-	_ = g.Wait() // no call fails
-}
+func each(entries []*entry, do func(*entry)) { parallel.Each(apiConcurrency, entries, do) }
