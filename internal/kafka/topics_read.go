@@ -70,7 +70,7 @@ func (r *Reader) readTopics(ctx context.Context, q *state.Query, running func() 
 	wg.Go(func() { lookalikes = r.readLookalikes(ctx, absent) })
 	wg.Go(func() { configs = r.readCleanupPolicies(ctx, growing) })
 	markMoves(mayMove, running, q.Reassigns, layouts, topics)
-	minimums := r.readMinISRs(ctx, unstarted(q, topics))
+	minimums := r.Settings(ctx, unstarted(q, topics), []string{topicconfig.MinInsyncReplicas})
 	wg.Wait()
 	addConfigs(topics, configs)
 	addConfigs(topics, minimums)
@@ -114,14 +114,6 @@ func unstarted(q *state.Query, topics state.Readings[string, state.Topic]) (name
 		}
 	}
 	return names
-}
-
-func (r *Reader) readMinISRs(ctx context.Context, names []string) configReadings {
-	queries := make(map[string]state.TopicQuery, len(names))
-	for _, name := range names {
-		queries[name] = state.TopicQuery{Keys: []string{topicconfig.MinInsyncReplicas}}
-	}
-	return r.readConfigs(ctx, names, queries)
 }
 
 // merge joins the two reads of a topic. Where they disagree, neither is believed.
@@ -221,7 +213,7 @@ func (r *Reader) readLookalikes(ctx context.Context, absent []string) map[string
 	if len(absent) == 0 {
 		return nil
 	}
-	resp, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, r.atHome())
+	resp, err := r.readMetadata(ctx, nil)
 	if err != nil {
 		return nil
 	}
