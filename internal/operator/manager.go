@@ -29,19 +29,9 @@ import (
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	ops "github.com/sluice-gitops/sluice/api/ops/v1alpha1"
 	supervisor "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
-	"github.com/sluice-gitops/sluice/internal/operator/approval"
-	"github.com/sluice-gitops/sluice/internal/operator/kafka"
 	"github.com/sluice-gitops/sluice/internal/operator/resources"
-	"github.com/sluice-gitops/sluice/internal/operator/webhook"
 	"github.com/sluice-gitops/sluice/internal/version"
 )
-
-// controllers sets up each controller that --controllers can name.
-var controllers = map[string]func(context.Context, manager.Manager, options, *slog.Logger) error{
-	"kafka":    setupKafka,
-	"approval": setupApproval,
-	"sync":     setupSync,
-}
 
 func run(ctx context.Context, o options, log *slog.Logger) error {
 	// The libraries' own debug output can show whole objects, Secrets too, so it stays off.
@@ -117,32 +107,6 @@ func cacheSynced(mgr manager.Manager) healthz.Checker {
 		}
 		return nil
 	}
-}
-
-func setupKafka(ctx context.Context, mgr manager.Manager, o options, log *slog.Logger) error {
-	resolver := resources.Resolver{ClusterNamespace: o.clusterNamespace}
-	if err := resolver.Index(ctx, mgr.GetFieldIndexer()); err != nil {
-		return err
-	}
-	if o.webhooks {
-		if err := webhook.Setup(ctx, mgr, resolver); err != nil {
-			return err
-		}
-	}
-	return kafka.Setup(mgr, kafka.Options{
-		Resolver: resolver, Resync: o.resync, Workers: o.workers, Timeout: o.timeout, Log: log,
-		Approvals: slices.Contains(o.controllers, "approval"),
-	})
-}
-
-func setupApproval(ctx context.Context, mgr manager.Manager, o options, log *slog.Logger) error {
-	kinds, err := parseKinds(o.operationKinds)
-	if err != nil {
-		return err
-	}
-	return approval.Setup(ctx, mgr, approval.Options{
-		OperationKinds: kinds, BeforeDeadline: o.beforeDeadline, Backoff: o.retryBackoff, Recheck: o.resync, Webhook: o.webhooks, Log: log,
-	})
 }
 
 // atLeast drops records below a level.
