@@ -135,11 +135,8 @@ type Tool string
 
 // Kafka's own tools.
 const (
-	TopicsTool  Tool = "org.apache.kafka.tools.TopicCommand"
-	ConfigsTool Tool = "org.apache.kafka.tools.ConfigCommand"
-	ACLsTool    Tool = "org.apache.kafka.tools.AclCommand"
-	GroupsTool  Tool = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"
-	OffsetsTool Tool = "org.apache.kafka.tools.GetOffsetShell"
+	TopicsTool Tool = "org.apache.kafka.tools.TopicCommand"
+	ACLsTool   Tool = "org.apache.kafka.tools.AclCommand"
 )
 
 // Run runs a tool against the cluster as a superuser and returns its stdout. It takes seconds.
