@@ -95,11 +95,11 @@ func bySeniority(a, b *entry) int {
 
 func (e *entry) tenure() int {
 	switch verdict := meta.FindStatusCondition(e.object.CommonStatus().Conditions, api.ConditionValidationFailed); {
-	case verdict != nil && verdict.Reason == reasonDuplicateIdentity, e.duplicate != "":
+	case verdict != nil && verdict.Reason == api.ReasonDuplicateIdentity, e.duplicate != "":
 		return 3
 	case verdict == nil && !hasFinalizer(e.object):
 		return 2
-	case verdict != nil && verdict.Reason == reasonInvalidSpec:
+	case verdict != nil && verdict.Reason == api.ReasonInvalidSpec:
 		return 1 // That reason may hide that it is a duplicate too.
 	}
 	return 0

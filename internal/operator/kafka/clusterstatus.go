@@ -15,12 +15,6 @@ import (
 	"github.com/sluice-gitops/sluice/internal/kafka"
 )
 
-const (
-	reasonConnected   = "Connected"
-	reasonUnreachable = "Unreachable"
-	reasonSignIn      = "SignInRefused"
-)
-
 // writeClusterStatus writes the KafkaCluster's status if it has changed, and on a resync.
 func (c *cluster) writeClusterStatus(ctx context.Context, resync bool, began time.Time) {
 	if c.object == nil {
@@ -61,7 +55,7 @@ func (c *cluster) writeClusterStatus(ctx context.Context, resync bool, began tim
 
 func (c *cluster) assessUnlinked(s statusEditor) {
 	f := c.noLink
-	s.setValid(f, f.reason == reasonInvalidSpec)
+	s.setValid(f, f.reason == api.ReasonInvalidSpec)
 	s.set(api.ConditionClusterReachable, metav1.ConditionUnknown, f.reason, f.message)
 	s.set(api.ConditionAuthenticated, metav1.ConditionFalse, f.reason, f.message)
 	s.remove(api.ConditionSchemaRegistryReachable)
@@ -74,7 +68,7 @@ func (c *cluster) assessLinked(s statusEditor, status *api.ClusterStatus) findin
 	f := findingOfProbe(err)
 	switch {
 	case kafka.SignInRefused(err):
-		f.reason = reasonSignIn
+		f.reason = api.ReasonSignInRefused
 		s.setReached(api.ConditionClusterReachable, findingOfProbe(nil))
 		s.setReached(api.ConditionAuthenticated, f)
 	case f.severity == broken:
@@ -109,11 +103,11 @@ func (s statusEditor) setReached(condition string, f finding) {
 func findingOfProbe(err error) finding {
 	switch {
 	case err == nil:
-		return finding{reason: reasonConnected, message: "the server answers"}
+		return finding{reason: api.ReasonConnected, message: "the server answers"}
 	case errors.Is(err, errPending):
-		f := pending(reasonProgressing, "connecting")
+		f := pending(api.ReasonProgressing, "connecting")
 		f.awaited = true
 		return f
 	}
-	return failing(reasonUnreachable, err.Error())
+	return failing(api.ReasonUnreachable, err.Error())
 }

@@ -38,7 +38,7 @@ func (s statusEditor) setWhile(holds bool, condition string, f finding) {
 
 func (s statusEditor) setValid(refusal finding, refused bool) {
 	if !refused {
-		refusal = finding{reason: reasonValid}
+		refusal = finding{reason: api.ReasonValid}
 	}
 	s.set(api.ConditionValidationFailed, truth(refused), refusal.reason, refusal.message)
 }
@@ -96,7 +96,7 @@ func aspectsOf(r api.Resource) []aspect {
 func (b *batch) assess(e *entry, o *outcome, s statusEditor) {
 	refusal, refused := e.refusal()
 	s.setValid(refusal, refused)
-	conflict := stalled(reasonACLConflict, e.conflict)
+	conflict := stalled(api.ReasonACLConflict, e.conflict)
 	s.setWhile(e.conflict != "", api.ConditionACLConflict, conflict)
 	if t, ok := e.object.(*api.KafkaTopic); ok {
 		lost := compile.Coarsened(t, b.spec())
@@ -139,7 +139,7 @@ func (c *cluster) clusterFault() finding {
 	if c.object == nil {
 		return c.noLink
 	}
-	return finding{severity: broken, reason: reasonClusterNotReady, message: "KafkaCluster " + c.key.String() + " cannot be used: " + c.noLink.message}
+	return finding{severity: broken, reason: api.ReasonClusterNotReady, message: "KafkaCluster " + c.key.String() + " cannot be used: " + c.noLink.message}
 }
 
 func (s statusEditor) setAspect(a aspect, f finding) {
@@ -168,7 +168,7 @@ func (s statusEditor) setDrift(o *outcome, findings []finding) {
 	switch f := worst(findings); {
 	case len(fields) > 0:
 		s.Drift = &api.Drift{Detected: true, Fields: fields}
-		s.set(api.ConditionDriftDetected, metav1.ConditionTrue, reasonDriftDetected, worst(read).message)
+		s.set(api.ConditionDriftDetected, metav1.ConditionTrue, api.ReasonDriftDetected, worst(read).message)
 	case !f.unread:
 		s.Drift = &api.Drift{}
 		s.set(api.ConditionDriftDetected, metav1.ConditionFalse, f.reason, f.message)

@@ -58,11 +58,11 @@ func (e *entry) annotated(key string) bool { return e.object.GetAnnotations()[ke
 func (e *entry) refusal() (finding, bool) {
 	switch {
 	case len(e.denied) > 0:
-		return stalled(reasonTenancyDenied, e.denied.Error()), true
+		return stalled(api.ReasonTenancyDenied, e.denied.Error()), true
 	case len(e.invalid) > 0:
-		return stalled(reasonInvalidSpec, e.invalid.Error()), true
+		return stalled(api.ReasonInvalidSpec, e.invalid.Error()), true
 	case e.duplicate != "":
-		return stalled(reasonDuplicateIdentity, e.duplicate), true
+		return stalled(api.ReasonDuplicateIdentity, e.duplicate), true
 	}
 	return finding{}, false
 }
@@ -83,15 +83,15 @@ func policyOf(r api.Resource, cluster api.ClusterSpec) policy {
 	p := policy{deletion: deletion.Policy, gated: deletion.Gated}
 	switch r := r.(type) {
 	case *api.KafkaTopic:
-		p.prune, p.failed, p.persists = r.Spec.Prune, "DeleteFailed", true
+		p.prune, p.failed, p.persists = r.Spec.Prune, api.ReasonDeleteFailed, true
 	case *api.KafkaAccessPolicy:
-		p.prune, p.failed, p.persists = r.Spec.Prune, "DeleteFailed", true
+		p.prune, p.failed, p.persists = r.Spec.Prune, api.ReasonDeleteFailed, true
 	case *api.KafkaRoleBinding:
-		p.prune, p.failed, p.persists = r.Spec.Prune, "DeletionFailed", true
+		p.prune, p.failed, p.persists = r.Spec.Prune, api.ReasonDeletionFailed, true
 	case *api.KafkaUser:
-		p.failed = "CredentialDeletionFailed"
+		p.failed = api.ReasonCredentialDeletionFailed
 	case *api.KafkaQuota:
-		p.failed = "QuotaDeletionFailed"
+		p.failed = api.ReasonQuotaDeletionFailed
 	}
 	return p
 }

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/wording"
 )
@@ -27,7 +28,7 @@ func (o *outcome) inform(reason, message string) {
 // noteFindings announces what is amiss with a living resource.
 func (o *outcome) noteFindings() {
 	switch f := o.summary; {
-	case f.severity == fine || f.reason == reasonProgressing:
+	case f.severity == fine || f.reason == api.ReasonProgressing:
 	case f.severity == tolerated:
 		o.inform(f.reason, f.message)
 	default:
@@ -42,13 +43,13 @@ func (o *outcome) noteFindings() {
 		warnings = append(warnings, result.Warnings...)
 	}
 	if warnings = slices.Compact(warnings); len(warnings) > 0 {
-		o.warn("PlanWarning", andMore(warnings, "; "))
+		o.warn(api.ReasonPlanWarning, andMore(warnings, "; "))
 	}
 }
 
 func (o *outcome) noteApplied() {
 	if len(o.applied) > 0 {
-		o.notices = append(o.notices, notice{corev1.EventTypeNormal, "Applied", andMore(o.applied, "; "), true})
+		o.notices = append(o.notices, notice{corev1.EventTypeNormal, api.ReasonApplied, andMore(o.applied, "; "), true})
 	}
 }
 

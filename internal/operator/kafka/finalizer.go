@@ -14,13 +14,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
-const (
-	reasonDeletionBlocked   = "DeletionBlocked"
-	reasonDeleteNotApproved = "DeleteNotApproved"
-	reasonCleanupSkipped    = "CleanupSkipped"
-
-	orKeep = "to keep what is in Kafka and finish the deletion, set spec.deletionPolicy: Orphan"
-)
+const orKeep = "to keep what is in Kafka and finish the deletion, set spec.deletionPolicy: Orphan"
 
 func (b *batch) storeFinalizer(ctx context.Context, e *entry) error {
 	if hasFinalizer(e.object) {
@@ -59,10 +53,10 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 	if b.link == nil {
 		why := b.clusterFault().message
 		if e.annotated(api.AnnotationForceFinalizerRemoval) {
-			o.warn(reasonCleanupSkipped, "the finalizer was removed by force, and Kafka was not touched: "+why)
+			o.warn(api.ReasonCleanupSkipped, "the finalizer was removed by force, and Kafka was not touched: "+why)
 			return true
 		}
-		return wait(stalled(reasonDeletionBlocked, fmt.Sprintf(
+		return wait(stalled(api.ReasonDeletionBlocked, fmt.Sprintf(
 			"%s; the deletion goes on once it can be used again; to finish it without any clean-up, which is the only way if its namespace is being deleted, set the annotation %s: \"true\"", why, api.AnnotationForceFinalizerRemoval)))
 	}
 
@@ -71,7 +65,7 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 	switch refusal, refused := e.refusal(); {
 	case cleanup == nil:
 		if refused && p.deletion == api.Delete {
-			o.warn(reasonCleanupSkipped, "Kafka was not touched: "+refusal.message)
+			o.warn(api.ReasonCleanupSkipped, "Kafka was not touched: "+refusal.message)
 		}
 		return true
 	case cleanup.OverLimit != "":
@@ -84,9 +78,9 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 		if waiting := o.described(plan.Blocked); len(waiting) > 0 {
 			message += ". Waiting: " + andMore(waiting, "; ")
 		}
-		return wait(finding{severity: drifted, reason: reasonDeleteNotApproved, message: message})
+		return wait(finding{severity: drifted, reason: api.ReasonDeleteNotApproved, message: message})
 	case cleanup.Spared != "":
-		o.warn(reasonCleanupSkipped, "Kafka was not touched: "+cleanup.Spared)
+		o.warn(api.ReasonCleanupSkipped, "Kafka was not touched: "+cleanup.Spared)
 		return true
 	}
 
@@ -104,8 +98,8 @@ func (b *batch) finalize(e *entry, o *outcome) bool {
 		}
 		return wait(failing(p.failed, cause.message))
 	}
-	o.noteRetained("SharedACLsRetained", "ACLs", cleanup.RetainedBy[plan.ACLs])
-	o.noteRetained("SharedRoleBindingsRetained", "role bindings", cleanup.RetainedBy[plan.Bindings])
+	o.noteRetained(api.ReasonSharedACLsRetained, "ACLs", cleanup.RetainedBy[plan.ACLs])
+	o.noteRetained(api.ReasonSharedRoleBindingsRetained, "role bindings", cleanup.RetainedBy[plan.Bindings])
 	return true
 }
 

@@ -15,25 +15,6 @@ import (
 	"github.com/sluice-gitops/sluice/internal/wording"
 )
 
-// Reasons of conditions and events. The outcomes of changes are reasons too.
-const (
-	reasonSynced                = "Synced"
-	reasonValid                 = "Valid"
-	reasonProgressing           = "Progressing"
-	reasonDriftDetected         = "DriftDetected"
-	reasonUnreadable            = "Unreadable"
-	reasonInvalidSpec           = "InvalidSpec"
-	reasonTenancyDenied         = "TenancyDenied"
-	reasonDuplicateIdentity     = "DuplicateIdentity"
-	reasonACLConflict           = "ACLConflict"
-	reasonForeignSecret         = "ForeignSecret"
-	reasonReferenceUnresolved   = "ReferenceUnresolved"
-	reasonClusterNotFound       = "ClusterNotFound"
-	reasonIgnored               = "Ignored"
-	reasonClusterNotReady       = "ClusterNotReady"
-	reasonCredentialsUnreadable = "CredentialsUnreadable"
-)
-
 // severity orders findings. The worst of a resource decides its phase.
 type severity int
 
@@ -84,7 +65,7 @@ func (f finding) phase() api.Phase {
 // worst returns the first of the worst findings, and counts the others in its message.
 func worst(findings []finding) finding {
 	if len(findings) == 0 {
-		return finding{reason: reasonSynced, message: "Kafka matches the spec"}
+		return finding{reason: api.ReasonSynced, message: "Kafka matches the spec"}
 	}
 	w, retry := findings[0], false
 	for _, f := range findings {
@@ -121,10 +102,10 @@ func (o *outcome) findings(owner *state.Owner, families ...plan.Family) []findin
 }
 
 func findingOfUnknown(u plan.Unknown) finding {
-	f := failing(reasonUnreadable, fmt.Sprintf("cannot read %s: %v", u.Target, u.Err))
+	f := failing(api.ReasonUnreadable, fmt.Sprintf("cannot read %s: %v", u.Target, u.Err))
 	switch {
 	case errors.Is(u.Err, errPending):
-		f = pending(reasonProgressing, u.Target+": "+errPending.Error())
+		f = pending(api.ReasonProgressing, u.Target+": "+errPending.Error())
 		f.awaited = true
 	case !u.Fails():
 		f.severity = tolerated
@@ -145,9 +126,9 @@ func (o *outcome) findingOf(result plan.Result, owner *state.Owner) finding {
 	what := describe(result.Change)
 	switch {
 	case owner.Mode == api.ObserveOnly:
-		return finding{severity: tolerated, reason: reasonDriftDetected, message: "mode ObserveOnly only reports: " + what}
+		return finding{severity: tolerated, reason: api.ReasonDriftDetected, message: "mode ObserveOnly only reports: " + what}
 	case owner.Mode != api.Enforce:
-		return finding{severity: drifted, reason: reasonDriftDetected, message: "mode DetectOnly only reports: " + what +
+		return finding{severity: drifted, reason: api.ReasonDriftDetected, message: "mode DetectOnly only reports: " + what +
 			"; correct Kafka or the spec, or set spec.reconciliation.mode: Enforce"}
 	}
 	reason := string(result.Outcome)
@@ -161,7 +142,7 @@ func (o *outcome) findingOf(result plan.Result, owner *state.Owner) finding {
 		}
 		return finding{severity: drifted, reason: reason, message: what + ": " + why}
 	case plan.InProgress:
-		return finding{severity: unsettled, reason: reasonProgressing, message: what + ": " + result.Message, retry: true}
+		return finding{severity: unsettled, reason: api.ReasonProgressing, message: what + ": " + result.Message, retry: true}
 	case plan.Rejected, plan.Unsupported:
 		return stalled(reason, what+": "+result.Message)
 	default:

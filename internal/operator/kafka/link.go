@@ -41,17 +41,17 @@ type link struct {
 // relink builds, replaces or drops the clients, as the KafkaCluster and its credentials now allow.
 func (c *cluster) relink(ctx context.Context) error {
 	if c.object == nil {
-		c.unlink(pending(reasonClusterNotFound, fmt.Sprintf("KafkaCluster %s does not exist", c.key)))
+		c.unlink(pending(api.ReasonClusterNotFound, fmt.Sprintf("KafkaCluster %s does not exist", c.key)))
 		return nil
 	}
 	// Whoever may write a KafkaCluster elsewhere must not choose where the operator connects to.
 	if home := c.Resolver.ClusterNamespace; home != "" && home != c.key.Namespace {
-		c.unlink(stalled(reasonIgnored, fmt.Sprintf(
+		c.unlink(stalled(api.ReasonIgnored, fmt.Sprintf(
 			"the operator runs with --cluster-namespace=%s and uses no KafkaCluster elsewhere: move this one there, or delete it", home)))
 		return nil
 	}
 	if problems := validate.Cluster(c.object).Of(diag.Error); len(problems) > 0 {
-		c.unlink(stalled(reasonInvalidSpec, problems.Error()))
+		c.unlink(stalled(api.ReasonInvalidSpec, problems.Error()))
 		return nil
 	}
 
@@ -74,14 +74,14 @@ func (c *cluster) relink(ctx context.Context) error {
 	case unavailable != nil:
 		return unavailable // that is no proof that the credentials are gone
 	case len(problems.Of(diag.Error)) > 0:
-		c.unlink(unreadable(reasonCredentialsUnreadable, problems.Error()))
+		c.unlink(unreadable(api.ReasonCredentialsUnreadable, problems.Error()))
 		return nil
 	case c.link != nil && c.link.fingerprint == fingerprint:
 		return nil
 	}
 	services, err := connect.ReadWrite(settings, connect.Options{Timeout: c.Timeout, Log: c.log})
 	if err != nil {
-		c.unlink(stalled(reasonInvalidSpec, err.Error()))
+		c.unlink(stalled(api.ReasonInvalidSpec, err.Error()))
 		return nil
 	}
 	c.unlink(finding{})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/compile"
 	"github.com/sluice-gitops/sluice/internal/impact"
 	"github.com/sluice-gitops/sluice/internal/parallel"
@@ -98,7 +99,7 @@ func (b *batch) prepare(ctx context.Context, e *entry, o *outcome) {
 		return
 	}
 	if err := b.storeFinalizer(ctx, e); err != nil {
-		o.held = new(pending(reasonProgressing, "storing the finalizer: "+err.Error()))
+		o.held = new(pending(api.ReasonProgressing, "storing the finalizer: "+err.Error()))
 		o.held.retry = true
 	} else if e.owner.Standing == state.Active {
 		o.held = b.preparePassword(ctx, e, o)

@@ -57,7 +57,7 @@ func (b *batch) preparePassword(ctx context.Context, e *entry, o *outcome) *find
 	switch {
 	case source == nil:
 	case source.SecretKeyRef == nil:
-		return new(stalled(reasonReferenceUnresolved, "spec.password: env and file work only in the CLI: use secretKeyRef or generate"))
+		return new(stalled(api.ReasonReferenceUnresolved, "spec.password: env and file work only in the CLI: use secretKeyRef or generate"))
 	default:
 		key = *source.SecretKeyRef
 	}
@@ -77,9 +77,9 @@ func (b *batch) preparePassword(ctx context.Context, e *entry, o *outcome) *find
 	// Only the API server can say that the password has changed: the cache may just be behind.
 	if err != nil || p.version != applied || user.Generation != user.Status.ObservedGeneration {
 		if _, err := p.get(); errors.Is(err, errForeignSecret) {
-			return new(stalled(reasonForeignSecret, err.Error()))
+			return new(stalled(api.ReasonForeignSecret, err.Error()))
 		} else if err != nil {
-			return new(failing(reasonReferenceUnresolved, "spec.password: "+err.Error()))
+			return new(failing(api.ReasonReferenceUnresolved, "spec.password: "+err.Error()))
 		}
 	}
 	o.password = p
