@@ -13,6 +13,7 @@ import (
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	configsync "github.com/sluice-gitops/sluice/api/configsync/v1beta1"
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	kpt "github.com/sluice-gitops/sluice/api/kpt/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/inventory"
 )
@@ -114,7 +115,7 @@ func (p *pass) obstructed(ctx context.Context, o *outcome) bool {
 		o.have, o.actuation = &live{health: inventory.Health{Status: kstatus.CurrentStatus}}, kpt.Succeeded
 	case manager != p.id && (manager.Root() || !p.id.Root()) && p.exists(ctx, manager):
 		o.skip(o.problemf(configsync.CodeConflict, "%s manages it: remove it from one of the sources", manager))
-	case o.have.terminating() && strings.HasPrefix(o.have.health.Message, "DeleteNotApproved"):
+	case o.have.terminating() && strings.HasPrefix(o.have.health.Message, api.ReasonDeleteNotApproved):
 		o.skip(o.problemf(configsync.CodeApply, "skipped: it is being deleted, and approving that would lose what it holds in Kafka. To keep that and have it made again: "+
 			`kubectl patch %s %s -n %s --type merge -p '{"spec":{"deletionPolicy":"Orphan"}}'`, strings.ToLower(o.id.Kind), o.id.Name, o.id.Namespace))
 	case o.have.terminating():
