@@ -2,16 +2,17 @@ package compile
 
 import (
 	"cmp"
-	"strconv"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/validate"
 )
 
+// The operations of producers and consumers that name none.
 var (
-	writing      = []api.Operation{api.OpWrite, api.OpDescribe}
-	readingTopic = []api.Operation{api.OpRead, api.OpDescribe}
-	readingGroup = []api.Operation{api.OpRead}
+	Producing      = []api.Operation{api.OpWrite, api.OpDescribe}
+	ConsumingTopic = []api.Operation{api.OpRead, api.OpDescribe}
+	ConsumingGroup = []api.Operation{api.OpRead}
 )
 
 func (c *Compiler) topicACLs(name string, access *api.TopicAccess, owner *state.Owner) {
@@ -20,22 +21,22 @@ func (c *Compiler) topicACLs(name string, access *api.TopicAccess, owner *state.
 		c.Claims.Exclusives = append(c.Claims.Exclusives, state.Claim[state.Pattern]{Owner: owner, Want: topic, Field: "spec.access.exclusive"})
 	}
 	for i, p := range access.Producers {
-		grant := c.granter(owner, item("spec.access.producers", i), p.Principal, p.Host, api.Allow)
-		grant(topic, orDefault(p.Operations, writing))
+		grant := c.granter(owner, validate.IndexPath("spec.access.producers", i), p.Principal, p.Host, api.Allow)
+		grant(topic, orDefault(p.Operations, Producing))
 		if id := p.TransactionalID; id != nil {
-			grant(pattern(api.ResourceTransactionalID, id.Name, id.PatternType), writing)
+			grant(pattern(api.ResourceTransactionalID, id.Name, id.PatternType), Producing)
 		}
 	}
 	for i, p := range access.Consumers {
-		grant := c.granter(owner, item("spec.access.consumers", i), p.Principal, p.Host, api.Allow)
-		grant(topic, orDefault(p.TopicOperations, readingTopic))
-		grant(pattern(api.ResourceGroup, p.Group, p.GroupPatternType), orDefault(p.GroupOperations, readingGroup))
+		grant := c.granter(owner, validate.IndexPath("spec.access.consumers", i), p.Principal, p.Host, api.Allow)
+		grant(topic, orDefault(p.TopicOperations, ConsumingTopic))
+		grant(pattern(api.ResourceGroup, p.Group, p.GroupPatternType), orDefault(p.GroupOperations, ConsumingGroup))
 	}
 }
 
 func (c *Compiler) accessPolicy(p *api.KafkaAccessPolicy, owner *state.Owner) {
 	for i, r := range p.Spec.Rules {
-		grant := c.granter(owner, item("spec.rules", i), r.Principal, r.Host, cmp.Or(r.Permission, api.Allow))
+		grant := c.granter(owner, validate.IndexPath("spec.rules", i), r.Principal, r.Host, cmp.Or(r.Permission, api.Allow))
 		grant(pattern(r.Resource.Type, r.Resource.Name, r.Resource.PatternType), r.Operations)
 	}
 }
@@ -56,5 +57,3 @@ func orDefault(operations, fallback []api.Operation) []api.Operation {
 	}
 	return operations
 }
-
-func item(list string, i int) string { return list + "[" + strconv.Itoa(i) + "]" }

@@ -8,6 +8,7 @@ import (
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/state"
+	"github.com/sluice-gitops/sluice/internal/validate"
 )
 
 // The roles that a topic's access becomes.
@@ -23,7 +24,7 @@ func (c *Compiler) roleBinding(b *api.KafkaRoleBinding, owner *state.Owner) diag
 		c.bind(owner, "spec.role", in, api.RoleResource{})
 	}
 	for i, r := range spec.Resources {
-		c.bind(owner, item("spec.resources", i), in, roleResource(r.Type, r.Name, r.PatternType))
+		c.bind(owner, validate.IndexPath("spec.resources", i), in, roleResource(r.Type, r.Name, r.PatternType))
 	}
 	// Without MDS the cluster may be the sandbox, or not given at all: reading will tell.
 	if a := c.Cluster.Authorization; a != nil && a.MDS != nil && slices.Contains(state.ScopeTypes, in.ScopeType) {
@@ -37,14 +38,14 @@ func (c *Compiler) roleBinding(b *api.KafkaRoleBinding, owner *state.Owner) diag
 func (c *Compiler) topicBindings(t *api.KafkaTopic, owner *state.Owner) diag.Problems {
 	topic := roleResource(api.RoleTopic, t.TopicName(), api.Literal)
 	for i, p := range t.Spec.Access.Producers {
-		field, in := item("spec.access.producers", i), state.BindingScope{Principal: p.Principal, Role: producerRole, ScopeType: api.ScopeKafka}
+		field, in := validate.IndexPath("spec.access.producers", i), state.BindingScope{Principal: p.Principal, Role: producerRole, ScopeType: api.ScopeKafka}
 		c.bind(owner, field, in, topic)
 		if id := p.TransactionalID; id != nil {
 			c.bind(owner, field, in, roleResource(api.RoleTransactionalID, id.Name, id.PatternType))
 		}
 	}
 	for i, p := range t.Spec.Access.Consumers {
-		field, in := item("spec.access.consumers", i), state.BindingScope{Principal: p.Principal, Role: consumerRole, ScopeType: api.ScopeKafka}
+		field, in := validate.IndexPath("spec.access.consumers", i), state.BindingScope{Principal: p.Principal, Role: consumerRole, ScopeType: api.ScopeKafka}
 		c.bind(owner, field, in, topic)
 		c.bind(owner, field, in, roleResource(api.RoleGroup, p.Group, p.GroupPatternType))
 	}
@@ -85,15 +86,15 @@ func Coarsened(t *api.KafkaTopic, cluster api.ClusterSpec) diag.Problems {
 		}
 	}
 	for i, p := range t.Spec.Access.Producers {
-		at := item("spec.access.producers", i)
+		at := validate.IndexPath("spec.access.producers", i)
 		host(at+".host", p.Host, producerRole)
-		operations(at+".operations", p.Operations, writing, producerRole)
+		operations(at+".operations", p.Operations, Producing, producerRole)
 	}
 	for i, p := range t.Spec.Access.Consumers {
-		at := item("spec.access.consumers", i)
+		at := validate.IndexPath("spec.access.consumers", i)
 		host(at+".host", p.Host, consumerRole)
-		operations(at+".topicOperations", p.TopicOperations, readingTopic, consumerRole)
-		operations(at+".groupOperations", p.GroupOperations, readingGroup, consumerRole)
+		operations(at+".topicOperations", p.TopicOperations, ConsumingTopic, consumerRole)
+		operations(at+".groupOperations", p.GroupOperations, ConsumingGroup, consumerRole)
 	}
 	return problems
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/compile"
 	"github.com/sluice-gitops/sluice/internal/state"
 )
 
@@ -39,10 +40,10 @@ func leftOut(r *Result) (objects []string) {
 func TestFoldingInventsNoPairs(t *testing.T) {
 	reads := func(principal string, topics, groups string) (acls []state.ACL) {
 		for topic := range strings.FieldsSeq(topics) {
-			acls = append(acls, allow(principal, api.ResourceTopic, topic, consumingTopic...)...)
+			acls = append(acls, allow(principal, api.ResourceTopic, topic, compile.ConsumingTopic...)...)
 		}
 		for group := range strings.FieldsSeq(groups) {
-			acls = append(acls, allow(principal, api.ResourceGroup, group, consumingGroup...)...)
+			acls = append(acls, allow(principal, api.ResourceGroup, group, compile.ConsumingGroup...)...)
 		}
 		return acls
 	}

@@ -6,14 +6,8 @@ import (
 	"slices"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/compile"
 	"github.com/sluice-gitops/sluice/internal/state"
-)
-
-// The operations of producers and consumers that name none.
-var (
-	producing      = []api.Operation{api.OpWrite, api.OpDescribe}
-	consumingTopic = []api.Operation{api.OpRead, api.OpDescribe}
-	consumingGroup = []api.Operation{api.OpRead}
 )
 
 // fold moves producers and consumers into their topics. It proposes entries, and keeps one only if
@@ -96,7 +90,7 @@ func (c client) producers(topic api.AccessRule) []api.Producer {
 	if !slices.Contains(topic.Operations, api.OpWrite) {
 		return nil
 	}
-	plain := api.Producer{Principal: topic.Principal, Host: topic.Host, Operations: shortOf(producing, topic.Operations)}
+	plain := api.Producer{Principal: topic.Principal, Host: topic.Host, Operations: shortOf(compile.Producing, topic.Operations)}
 	if len(c.transactionalIDs) != 1 {
 		return []api.Producer{plain}
 	}
@@ -117,10 +111,10 @@ func (c client) consumers(topic api.AccessRule) []api.Consumer {
 			continue
 		}
 		consumer := api.Consumer{
-			Principal: topic.Principal, Host: topic.Host, TopicOperations: shortOf(consumingTopic, topic.Operations),
+			Principal: topic.Principal, Host: topic.Host, TopicOperations: shortOf(compile.ConsumingTopic, topic.Operations),
 			Group: group.Resource.Name, GroupPatternType: group.Resource.PatternType,
 		}
-		if !slices.Equal(group.Operations, consumingGroup) {
+		if !slices.Equal(group.Operations, compile.ConsumingGroup) {
 			consumer.GroupOperations = group.Operations
 		}
 		consumers = append(consumers, consumer)
@@ -150,10 +144,10 @@ func asACLs(bindings []state.Binding) []state.ACL {
 		typ        api.ResourceType
 		operations []api.Operation
 	}{
-		{"DeveloperWrite", api.RoleTopic}:           {api.ResourceTopic, producing},
-		{"DeveloperWrite", api.RoleTransactionalID}: {api.ResourceTransactionalID, producing},
-		{"DeveloperRead", api.RoleTopic}:            {api.ResourceTopic, consumingTopic},
-		{"DeveloperRead", api.RoleGroup}:            {api.ResourceGroup, consumingGroup},
+		{"DeveloperWrite", api.RoleTopic}:           {api.ResourceTopic, compile.Producing},
+		{"DeveloperWrite", api.RoleTransactionalID}: {api.ResourceTransactionalID, compile.Producing},
+		{"DeveloperRead", api.RoleTopic}:            {api.ResourceTopic, compile.ConsumingTopic},
+		{"DeveloperRead", api.RoleGroup}:            {api.ResourceGroup, compile.ConsumingGroup},
 	}
 	var acls []state.ACL
 	for _, binding := range bindings {
