@@ -15,6 +15,7 @@ import (
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/test/harness"
 	"github.com/sluice-gitops/sluice/test/harness/kube"
+	"github.com/sluice-gitops/sluice/test/harness/manual"
 )
 
 func TestUpgradeAndUninstall(t *testing.T) {
@@ -60,12 +61,37 @@ func TestUpgradeAndUninstall(t *testing.T) {
 		t.Errorf("got the finalizers %q, want only %s", finalizers, foreign)
 	}
 
+	monedula := manual.Follow(t, "docs/migrating/monedula-gitops.md")
+	supervisor := manual.Follow(t, "docs/migrating/supervisor.md")
+	guide := manual.Follow(t, "docs/install-operator.md", "Install", "Values", "Rights", "Upgrade", "Uninstall")
+	for _, page := range []*manual.Reader{monedula, supervisor, guide} {
+		c.Admit(page)
+		page.Copy("deploy")
+	}
+	for _, migration := range []*manual.Reader{monedula, supervisor} {
+		migration.Finish()
+		c.Helm(t, "uninstall", kube.Release, "-n", kube.OperatorNamespace)
+	}
+
 	// A new release takes over the CRDs that the old one left.
-	c.Helm(t, "install", kube.Release, kube.Chart, "-n", kube.OperatorNamespace)
-	c.RunDoc(t, "Uninstall", 0)
+	authority := harness.NewAuthority("webhook")
+	certificate := authority.Issue("sluice-webhook.sluice-system.svc")
+	guide.Write("ca.crt", authority.PEM)
+	guide.Write("tls.crt", certificate.PEM)
+	guide.Write("tls.key", certificate.KeyPEM)
+	guide.Replace("-n shop", "-n "+namespace)
+	guide.Env = append(guide.Env, "tag=first")
+	guide.Run("NEW_TAG")
+	const upgraded = "registry.example.com/sluice-operator:NEW_TAG webhook-tls"
+	if got := c.Kubectl(t, "", "get", "deployment", "sluice-operator", "-n", kube.OperatorNamespace, "-o", "jsonpath={..image} {..secretName}"); got != upgraded {
+		t.Errorf("the upgraded operator has %q, want %q", got, upgraded)
+	}
+	author := kube.ClientFor(t, c.UserKubeconfig(t, "author", "shop-team"))
+	harness.Eventually(t, func() error { return author.List(ctx, &api.KafkaTopicList{}, client.InNamespace(namespace)) })
+	guide.Run("helm uninstall")
 
 	must(t, c.Client.Patch(ctx, living, mergePatch(t, "metadata: {finalizers: null}")))
-	c.RunDoc(t, "Uninstall", 1)
+	guide.Finish()
 	for _, witness := range witnesses {
 		harness.Eventually(t, func() error {
 			if err := c.Client.Get(ctx, client.ObjectKeyFromObject(witness), witness); !apierrors.IsNotFound(err) {

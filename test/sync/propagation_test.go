@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/sluice-gitops/sluice/test/harness/kube"
+	"github.com/sluice-gitops/sluice/test/harness/manual"
 )
 
 const (
@@ -28,9 +29,9 @@ func TestTheTwoCommandsOfDeletionPropagation(t *testing.T) {
 	s.hasFinalizers(managerFinalizer)
 	f.apply(configMap("bystander"))
 
-	f.shell(`kubectl patch RootSync example --namespace config-management-system --type merge \
-  --patch '{"metadata":{"annotations":{"configsync.gke.io/deletion-propagation-policy":"Foreground"}}}'`)
-	f.shell(`kubectl delete RootSync example --namespace config-management-system --wait`)
+	page := manual.Follow(t, "docs/sync-reference.md", "Deleting a Sync")
+	f.kube.Admit(page)
+	page.Finish()
 
 	f.want(gone, append(objects, s.belongings()...)...)
 	f.want(alive, configMap("bystander"))

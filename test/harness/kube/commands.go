@@ -16,6 +16,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/sluice-gitops/sluice/test/harness/manual"
 )
 
 // Chart is the chart's path from [Root], where commands run.
@@ -97,20 +99,17 @@ func (c *Cluster) Render(release, namespace string, args ...string) ([]*unstruct
 	}
 }
 
-var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+// Admit makes the reader of a page this cluster's administrator.
+func (c *Cluster) Admit(r *manual.Reader) { r.Env = c.Command(context.Background(), "bash").Env }
 
-// RunDoc runs, with bash, shell block n (from 0) under a heading of docs/install-operator.md, and returns its stdout.
+// RunDoc runs, with bash, block n (from 0) under a heading of docs/install-operator.md, and returns its stdout.
 func (c *Cluster) RunDoc(t testing.TB, heading string, n int) string {
 	t.Helper()
-	page, err := os.ReadFile(filepath.Join(root, "docs", "install-operator.md"))
-	must(t, err)
-	_, section, _ := strings.Cut(string(page), "\n## "+heading+"\n")
-	section, _, _ = strings.Cut(section, "\n## ")
-	blocks := shellBlock.FindAllStringSubmatch(section, -1)
+	blocks := slices.DeleteFunc(manual.Read(t, "docs/install-operator.md").Blocks, func(b manual.Block) bool { return b.Section != heading })
 	if n >= len(blocks) {
-		t.Fatalf("the section %q has %d shell blocks, and no block %d", heading, len(blocks), n)
+		t.Fatalf("the section %q has %d blocks, and no block %d", heading, len(blocks), n)
 	}
-	out, err := c.run("", "bash", "-e", "-c", blocks[n][1])
+	out, err := c.run("", "bash", "-e", "-c", blocks[n].Text)
 	must(t, err)
 	return out
 }

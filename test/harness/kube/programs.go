@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/sluice-gitops/sluice/test/harness/manual"
 )
 
 const (
@@ -24,21 +26,11 @@ const (
 var (
 	userCache, errUserCache = os.UserCacheDir()
 	startEnv                = os.Environ()
-	root                    = findRoot()
+	root                    = manual.Root
 )
 
 // Root returns the repository's folder.
 func Root() string { return root }
-
-func findRoot() string {
-	dir, _ := os.Getwd() // Without it, the chart is reported as missing.
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			break
-		}
-	}
-	return dir
-}
 
 // findPrograms returns the path of each program, from the first source that has it.
 func findPrograms(ctx context.Context) (map[string]string, error) {

@@ -1,0 +1,147 @@
+package docs
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+
+	"github.com/sluice-gitops/sluice/test/harness"
+)
+
+func TestTheReadme(t *testing.T) {
+	f := follow(t, "README.md")
+	f.Copy("examples/shop")
+	f.Run("apply -f examples/shop")
+	const orders = "examples/shop/orders.yaml"
+	f.Edit(orders, "partitions: 6", "partitions: 12")
+	f.Edit(orders, "2592000000", "604800000")
+	f.Edit(orders, "group: warehouse", "group: warehouse\n        topicOperations: [Read]")
+	f.Run("diff -f examples/shop")
+	f.wantText(f.Shell(3, "sluice apply -f examples/shop --sandbox"), "1 Succeeded", "1 Blocked", "1 PruneDisabled")
+
+	f.givenSluice()
+	f.givenOrders()
+	f.Write("cluster.yaml", f.YAML("kind: KafkaCluster"))
+	f.Run("sluice validate")
+	f.Edit(strings.TrimSpace(f.Shell(0, "grep -rl retention.ms kafka")), "604800000", "704800000")
+	f.wantText(f.Run("sluice diff"), "UpdateTopicConfig")
+	f.Finish()
+	want(t, "the retention", f.admin.Topic("orders").Overrides["retention.ms"], "704800000")
+	f.Shell(0, "sluice doctor -f kafka -R -c cluster.yaml")
+	f.admin.UnsetConfig("orders", "retention.ms")
+	f.Shell(1, "sluice verify -f kafka -R -c cluster.yaml")
+}
+
+func TestGettingStarted(t *testing.T) {
+	f := follow(t, "docs/start.md")
+	f.givenSluice()
+	f.givenOrders()
+	f.Shell(0, "git init -q --bare ~/origin.git")
+	f.Replace("USERNAME=...", "USERNAME=sluice", "PASSWORD=...", "PASSWORD="+password, "origin URL", "origin ~/origin.git")
+	f.wantText(f.Run("verify -f manifests --sandbox"), "No changes")
+	f.Edit("cluster.yaml", "kafka.example.com:9093", f.kafka.Bootstrap(harness.SCRAM))
+	f.Edit("cluster.yaml", "  tls:\n    enabled: true\n", "")
+	f.wantText(f.Run("sluice verify"), "No changes")
+	f.Finish()
+	f.wantText(f.Shell(0, "git -C ~/origin.git ls-tree -r --name-only main"), "orders.yaml", ".github/workflows/")
+}
+
+func TestTheHowTos(t *testing.T) {
+	f := follow(t, "docs/how-to.md")
+	const orders = "manifests/orders.yaml"
+	f.Write("cluster.yaml", f.cluster("prod")+strings.TrimPrefix(f.YAML("safety:"), "kind: KafkaCluster\nspec:\n"))
+	f.Edit("cluster.yaml", "MkU3OEVBNTcwNTJENDM2Qk", f.kafka.ClusterID)
+
+	f.givenOrders()
+	f.admin.Produce("orders", "a", "b")
+	f.admin.CreateACLs("Allow User:billing Read topic:literal:orders")
+	f.Write(orders, head("KafkaTopic", "orders")+f.YAML("consumers:"))
+	f.wantText(f.Run("sluice diff"), "DeleteTopic", "2 records")
+	f.Run("--allow-delete")
+	want(t, "topics", f.admin.Topics("orders"), "[]")
+	want(t, "ACLs", f.admin.ACLs("billing"), "[]")
+
+	f.givenUser("billing", "Read", "")
+	f.Write(orders, f.YAML("revokeAll"))
+	f.Shell(0, "sluice apply -f manifests -c cluster.yaml --allow-delete")
+	want(t, "what billing has left", len(f.admin.ACLs("billing"))+len(f.admin.Credentials("billing")), "0")
+
+	f.givenOrders()
+	f.admin.CreateACLs("Allow User:stranger Read topic:literal:orders")
+	f.Write(orders, topic("orders", 3)+"  "+strings.ReplaceAll(f.YAML("exclusive"), "\n ", "\n   "))
+	f.wantText(f.Run("who-can read"), "User:stranger")
+	f.Run("--prune")
+	want(t, "the stranger's ACLs", f.admin.ACLs("stranger"), "[]")
+
+	f.Shell(0, "git init -q && git add -A && git commit -qm base && git update-ref refs/remotes/origin/main HEAD")
+	f.Write(orders, topic("renamed", 3))
+	f.wantText(f.Exits(1, "--base"), "ensure: Absent")
+
+	f.Write(orders, topic("orders", 3)+"  config: {retention.ms: '704800000'}\n", topic("invoices, namespace: billing", 1), topic("unselected", 1))
+	f.wantText(f.Run("--select"), "2 Succeeded")
+	want(t, "unselected topics", f.admin.Topics("unselected"), "[]")
+
+	f.admin.CreateTopic("connect-offsets", harness.Topic{})
+	f.admin.CreateTopic("stray", harness.Topic{})
+	found := f.Exits(1, "sluice audit")
+	f.wantText(found, "stray")
+	want(t, "an excluded topic is listed", strings.Contains(found, "connect-offsets"), "false")
+
+	f.admin.DeleteACLs(f.admin.ACLs("")...)
+	f.admin.CreateACLs("Allow User:app Write topic:literal:orders", "Deny User:app All topic:literal:* from 10.0.0.1")
+	f.Finish()
+}
+
+func TestApprovalsInAPipeline(t *testing.T) {
+	f := follow(t, "docs/approvals.md", "In a pipeline", "Approval by policy")
+	f.givenOrders()
+	f.Write("cluster.yaml", f.YAML("kind: KafkaCluster"))
+	f.Write("manifests/orders.yaml", f.YAML("partitions: 6"))
+	f.Run("--plan plan.json")
+	want(t, "partitions", f.admin.Topic("orders").Partitions, "6")
+
+	// The page's window is open only on Saturday nights.
+	now := time.Now().UTC()
+	open := "  dates: [{start: " + now.AddDate(0, 0, -1).Format(time.RFC3339) + ", end: " + now.AddDate(0, 0, 1).Format(time.RFC3339) + "}]\n"
+	f.Write("approvals.yaml", f.YAML("kind: MaintenanceWindow")+open, f.YAML("kind: ApprovalPolicy"))
+	f.Edit("manifests/orders.yaml", "partitions: 6", "partitions: 9")
+	f.Finish()
+	want(t, "partitions", f.admin.Topic("orders").Partitions, "9")
+}
+
+const strimziTopic = `apiVersion: v1
+kind: List
+items:
+  - apiVersion: kafka.strimzi.io/v1beta2
+    kind: KafkaTopic
+    metadata: {name: orders, namespace: kafka, labels: {strimzi.io/cluster: prod}}
+    spec: {partitions: 3, replicas: 1, config: {retention.ms: 604800000}}
+`
+
+func TestMigratingFromStrimzi(t *testing.T) {
+	f := follow(t, "docs/migrating/strimzi.md")
+	f.givenOrders()
+	f.admin.CreateTopic("stray", harness.Topic{})
+	f.Write("strimzi.yaml", strimziTopic)
+	f.wantText(f.Run("sluice verify"), "No changes")
+	f.wantText(f.Exits(1, "sluice audit"), "stray")
+	f.Finish()
+}
+
+func TestTheManifestsPage(t *testing.T) {
+	f := follow(t, "docs/manifests.md")
+	f.givenSluice()
+	f.Replace("replicationFactor: 3", "replicationFactor: 1")
+	f.Write("cluster.yaml", f.YAML("kafka-1:9092"))
+	f.Write("manifests/all.yaml", f.YAML("kind: KafkaTopic"), f.YAML("kind: KafkaAccessPolicy"), f.YAML("kind: KafkaQuota"), f.YAML("kind: KafkaUser"))
+	f.Env = append(f.Env, "CHECKOUT_PASSWORD=first")
+	f.Shell(0, "sluice apply -f manifests -c cluster.yaml")
+	for _, flag := range []string{"--rotate-password ", "--rotate-passwords"} {
+		next := "after" + strings.TrimSpace(flag)
+		f.Env = append(f.Env, "CHECKOUT_PASSWORD="+next)
+		f.Run(flag)
+		harness.Eventually(t, func() error { return f.kafka.TrySCRAM(t.Context(), "checkout", kadm.ScramSha512, next) })
+	}
+}
