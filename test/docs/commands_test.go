@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/sluice-gitops/sluice/test/harness"
+	"github.com/sluice-gitops/sluice/test/harness/manual"
 )
 
 func TestTheCommandLinePage(t *testing.T) {
@@ -18,6 +19,11 @@ func TestTheCommandLinePage(t *testing.T) {
 	want(t, "the topics made", append(f.admin.Topics("orders"), f.admin.Topics("trial")...), "[trial]")
 	f.givenOrders()
 	f.wantText(f.Run("| jq"), `"action": "UpdateTopicConfig"`)
+}
+
+func TestInstalling(t *testing.T) {
+	r := manual.Follow(t, "docs/install.md")
+	want(t, "it names itself", strings.HasPrefix(r.Run("sluice version"), "sluice "), "true")
 }
 
 func TestConnecting(t *testing.T) {

@@ -34,7 +34,7 @@ func TestTheReplicationPage(t *testing.T) {
 func TestTheImpactPage(t *testing.T) {
 	f := newFixture(t)
 	page := manual.Follow(t, "docs/impact.md")
-	page.Replace("orders", f.expand("~orders"), "billing", f.expand("~billing"))
+	page.Replace("orders", "~orders", "billing", "~billing")
 	page.Vary(byteSize)
 	f.givenTopic("~orders", live{Overrides: configs{"retention.ms": "604800000"}})
 	f.givenRecords("~orders", 0, 60, 3*oneDay)
