@@ -18,7 +18,6 @@ func TestTheReadme(t *testing.T) {
 	f.Edit(orders, "partitions: 6", "partitions: 12")
 	f.Edit(orders, "2592000000", "604800000")
 	f.Edit(orders, "group: warehouse", "group: warehouse\n        topicOperations: [Read]")
-	f.Vary(`^(sandbox: .*\n)?`) // A note on stderr, which the README may leave out.
 	f.Run("diff -f examples/shop")
 	f.wantText(f.Shell(3, "sluice apply -f examples/shop --sandbox"), "1 Succeeded", "1 Blocked", "1 PruneDisabled")
 
