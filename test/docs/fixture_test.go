@@ -84,10 +84,8 @@ func (f *fixture) givenSluice() {
 
 func (f *fixture) wantText(text string, parts ...string) {
 	f.t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			f.t.Errorf("no %q in:\n%s", part, text)
-		}
+	if err := harness.Holds(text, parts...); err != nil {
+		f.t.Error(err)
 	}
 }
 

@@ -18,6 +18,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/sluice-gitops/sluice/test/harness"
 )
 
 // Root is the checkout's folder.
@@ -129,9 +131,4 @@ func (b Block) Steps() (steps []Step) {
 	return steps
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = harness.Must
