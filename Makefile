@@ -48,7 +48,7 @@ soak-fuzz:
 
 LIVE_HISTORIES ?= 20
 soak-live:
-	$(GO_TEST) -timeout 2h ./test/model/live -histories $(LIVE_HISTORIES)
+	$(GO_TEST) -timeout 2h ./test/model/live -seed 1 -histories $(LIVE_HISTORIES)
 
 FAULT_ROUNDS ?= 5
 soak-faults:
