@@ -20,7 +20,7 @@ const (
 type row struct {
 	title         string
 	sluice, floor sample
-	maxRatio      float64
+	maxRatio      float64 // 0 for a row that only informs
 	// maxMemory is in bytes. Where memory must grow no faster than time may, it is 0.
 	maxMemory int64
 }
@@ -42,13 +42,16 @@ func (r report) write(w io.Writer) {
 	fmt.Fprintln(w, "| Step | sluice | Floor | Ratio | At most | Peak memory (floor's) | Under | Requests (floor's) |")
 	fmt.Fprintln(w, "|---|--:|--:|--:|--:|--:|--:|--:|")
 	for _, row := range r.rows {
-		elapsed, ratio, peak, requests := "-", "-", "-", "-"
+		elapsed, ratio, limit, peak, requests := "-", "-", "-", "-", "-"
+		if row.maxRatio > 0 {
+			limit = fmt.Sprintf("%g ×", row.maxRatio)
+		}
 		if s := row.sluice; s != (sample{}) {
 			elapsed, ratio = fmt.Sprintf("%.3f s", s.elapsed.Seconds()), fmt.Sprintf("%.2f ×", row.ratio())
 			peak, requests = inMiB(s.peak), fmt.Sprint(s.requests)
 		}
-		fmt.Fprintf(w, "| %s | %s | %.3f s | %s | %g × | %s (%s) | %d MiB | %s (%d) |\n",
-			row.title, elapsed, row.floor.elapsed.Seconds(), ratio, row.maxRatio,
+		fmt.Fprintf(w, "| %s | %s | %.3f s | %s | %s | %s (%s) | %d MiB | %s (%d) |\n",
+			row.title, elapsed, row.floor.elapsed.Seconds(), ratio, limit,
 			peak, inMiB(row.floor.peak), row.memoryLimit()/mebibyte, requests, row.floor.requests)
 	}
 	if r.binarySize > 0 {
@@ -60,7 +63,7 @@ func (r report) write(w io.Writer) {
 func (r report) missedLimits() error {
 	var missed []error
 	for _, row := range r.rows {
-		if row.ratio() > row.maxRatio {
+		if row.maxRatio > 0 && row.ratio() > row.maxRatio {
 			missed = append(missed, fmt.Errorf("too slow: %s takes %.2f × the floor's time", row.title, row.ratio()))
 		}
 		if row.sluice.peak >= row.memoryLimit() {

@@ -43,6 +43,8 @@ type sample struct {
 	elapsed  time.Duration
 	peak     int64 // resident bytes
 	requests int
+	// lag is how long the broker worked on after the process had ended, where that was timed.
+	lag time.Duration
 }
 
 // sample runs a command from start to exit. Any exit code but 0 is an error.

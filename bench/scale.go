@@ -17,7 +17,7 @@ const scaleFactor = 10
 func scaleScenario(ctx context.Context, b *bench) ([]row, error) {
 	const few = 10
 	var crowded, alone []sample
-	large := race{topics: scaleFactor * b.topics, maxRatios: [...]float64{1.2, 2.5, 1.5}, maxMemory: 250 * mebibyte}
+	large := race{topics: scaleFactor * b.topics, maxRatios: [...]float64{1.2, 2.5, 1.5}, maxMemory: 250 * mebibyte, untilApplied: true}
 	large.then = func(full site, e estate.Estate) error {
 		e.Size = min(e.Size, few)
 		return onNewSite(ctx, func(empty site) error {

@@ -37,6 +37,9 @@ type race struct {
 	topics    int
 	maxRatios [len(topicSteps)]float64
 	maxMemory int64
+	// untilApplied times a change until the broker has applied it to every log. With many logs that is
+	// most of the work, and goes on after the change shows. The command alone gets a row without a limit.
+	untilApplied bool
 	// then, if set, goes on with the broker that sluice has filled.
 	then func(site, estate.Estate) error
 }
@@ -65,7 +68,7 @@ func (b *bench) race(ctx context.Context, r race) ([]row, error) {
 			log.Printf("%s: starting a broker", side.name)
 			err := onNewSite(ctx, func(s site) error {
 				e := estate.Estate{Size: r.topics}
-				if err := b.runSteps(ctx, s, side, &e); err != nil || r.then == nil || side.name == floor.name {
+				if err := b.runSteps(ctx, s, side, r, &e); err != nil || r.then == nil || side.name == floor.name {
 					return err
 				}
 				return r.then(s, e)
@@ -79,18 +82,32 @@ func (b *bench) race(ctx context.Context, r race) ([]row, error) {
 
 	var rows []row
 	for i, st := range topicSteps {
-		rows = append(rows, row{
+		command := row{
 			title: fmt.Sprintf("%d topics: %s", r.topics, st.title), sluice: summarise(sluice.samples[st]), floor: summarise(floor.samples[st]),
 			maxRatio: r.maxRatios[i], maxMemory: r.maxMemory,
-		})
+		}
+		if r.untilApplied && st.revises {
+			applied := command
+			applied.title, applied.sluice, applied.floor = command.title+", until the broker has applied it", summarise(withLag(sluice.samples[st])), summarise(withLag(floor.samples[st]))
+			command.title, command.maxRatio = command.title+", until the command ends", 0
+			rows = append(rows, applied)
+		}
+		rows = append(rows, command)
 	}
 	return rows, nil
 }
 
-func (b *bench) runSteps(ctx context.Context, s site, side side, e *estate.Estate) error {
+func withLag(samples []sample) []sample {
+	samples = slices.Clone(samples)
+	for i := range samples {
+		samples[i].elapsed += samples[i].lag
+	}
+	return samples
+}
+
+func (b *bench) runSteps(ctx context.Context, s site, side side, r race, e *estate.Estate) error {
 	for _, st := range topicSteps {
 		var times []time.Duration
-		var busy time.Duration
 		for run := -st.warmUps; run < st.runs; run++ {
 			if st.revises {
 				e.Revision++
@@ -104,7 +121,12 @@ func (b *bench) runSteps(ctx context.Context, s site, side side, e *estate.Estat
 			if err != nil {
 				return err
 			}
-			ended := time.Now()
+			if ended := time.Now(); r.untilApplied && st.revises {
+				if err := catchUp(ctx, s.kafka); err != nil {
+					return err
+				}
+				result.lag = time.Since(ended)
+			}
 			if err := checkEstate(ctx, s.kafka, *e); err != nil {
 				return fmt.Errorf("after %q: %w", st.title, err)
 			}
@@ -112,14 +134,12 @@ func (b *bench) runSteps(ctx context.Context, s site, side side, e *estate.Estat
 			if err := catchUp(ctx, s.kafka); err != nil {
 				return err
 			}
-			busy = time.Since(ended)
 			if run >= 0 {
 				side.samples[st] = append(side.samples[st], result)
 				times = append(times, result.elapsed.Round(time.Millisecond))
 			}
 		}
-		log.Printf("%s: %s: %v; the last run sent %v, and was checked and caught up with %v later",
-			side.name, st.title, times, s.proxy.Counts(), busy.Round(time.Millisecond))
+		log.Printf("%s: %s: %v; the last run sent %v", side.name, st.title, times, s.proxy.Counts())
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func TestProgressGoesToStderrUntilTheCommandEnds(t *testing.T) {
 			var stdout, stderr strings.Builder
 			a := &app{print: &report.Printer{Out: &stdout, Err: &stderr}}
 			end := a.begin("diff")
-			manifest.Load(a.beginLoading([]string{file}, false))
+			_, _ = manifest.Load(a.beginLoading([]string{file}, false)) // only its progress matters
 			time.Sleep(11 * time.Second)
 			a.beginLoading([]string{"-"}, false)
 			time.Sleep(10 * time.Second)

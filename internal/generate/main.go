@@ -5,6 +5,7 @@ package main
 //go:generate go run . ../..
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,19 +27,21 @@ func run(root string) error {
 	if err != nil {
 		return err
 	}
-	for name, content := range map[string]func() ([]byte, error){
-		"internal/starter/schema.json": func() ([]byte, error) { return editorSchema(kinds) },
-		"docs/reference/fields.md":     func() ([]byte, error) { return fieldsPage(kinds), nil },
-		"docs/reference/commands.md":   func() ([]byte, error) { return commandsPage(programs()), nil },
-		"docs/reference/conditions.md": func() ([]byte, error) { return conditionsPage(filepath.Join(root, "api")) },
-		"docs/reference/metrics.md":    metricsPage,
+	schema, schemaErr := editorSchema(kinds)
+	conditions, conditionsErr := conditionsPage(filepath.Join(root, "api"))
+	metrics, metricsErr := metricsPage()
+	if err := errors.Join(schemaErr, conditionsErr, metricsErr); err != nil {
+		return err
+	}
+	for name, data := range map[string][]byte{
+		"internal/starter/schema.json": schema,
+		"docs/reference/fields.md":     fieldsPage(kinds),
+		"docs/reference/commands.md":   commandsPage(programs()),
+		"docs/reference/conditions.md": conditions,
+		"docs/reference/metrics.md":    metrics,
 	} {
-		data, err := content()
-		if err == nil {
-			err = os.WriteFile(filepath.Join(root, name), data, 0o644)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+		if err := os.WriteFile(filepath.Join(root, name), data, 0o644); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -66,7 +66,7 @@ func TestFilesShareOneLimit(t *testing.T) {
 		t.Fatal(err)
 	}
 	files, _ := findFiles(Input{Paths: []string{dir}})
-	files[0].documents(nil)
+	_, _ = files[0].documents(nil) // uses up the budget, whatever it holds
 	if _, problems := files[1].documents(nil); !strings.Contains(problems.Error(), "256 MiB in all") {
 		t.Errorf("got %v", problems)
 	}

@@ -1,10 +1,8 @@
 package manifest
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -135,84 +133,4 @@ func withoutPath(err error) error {
 		return pathErr.Err
 	}
 	return err
-}
-
-// documents reads the file and cuts it into pieces that parse on their own.
-func (f file) documents(stdin io.Reader) ([]Source, diag.Problems) {
-	b := f.budget
-	// What a file says of its size counts before it is read, so that many large ones are never in memory at once.
-	var expected int
-	if info, err := os.Stat(f.name); err == nil && !f.stdin && info.Size() <= maxFileSize {
-		expected = int(info.Size())
-	}
-	if ok, refusal := b.take(&b.bytes, expected); !ok {
-		return nil, refusal
-	}
-	data, err := f.read(stdin)
-	if err == nil {
-		if ok, refusal := b.take(&b.bytes, len(data)-expected); !ok {
-			return nil, refusal
-		}
-		data, err = cleanText(data)
-	}
-	if err != nil {
-		return nil, diag.Problems{unreadable(f.name, err)}
-	}
-	if ok, refusal := b.take(&b.separators, separators(data)); !ok {
-		return nil, refusal
-	}
-	return split(Source{Position: diag.Position{File: f.name}, text: data, folder: f.folder, budget: b})
-}
-
-func (f file) read(stdin io.Reader) ([]byte, error) {
-	switch {
-	case !f.stdin:
-		return readFile(f.name, maxFileSize)
-	case stdin == nil:
-		return nil, errors.New("this command does not read standard input; name a file")
-	}
-	return readAtMost(stdin, 0, maxFileSize)
-}
-
-func readFile(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	return readAtMost(f, info.Size(), limit)
-}
-
-// readAtMost reads r, which is expected to hold size bytes, unless it holds more than limit.
-func readAtMost(r io.Reader, size, limit int64) ([]byte, error) {
-	// Parts are joined only once they are known to fit: a buffer that doubles takes four times the limit.
-	var parts [][]byte
-	for total, next := int64(0), size+bytes.MinRead; size <= limit && total <= limit; next = min(2*next, 4<<20) {
-		part := make([]byte, min(next, limit+1-total))
-		n, err := io.ReadFull(r, part)
-		parts, total = append(parts, part[:n]), total+int64(n)
-		switch ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); {
-		case ended && len(parts) == 1:
-			return parts[0], nil
-		case ended:
-			return bytes.Join(parts, nil), nil
-		case err != nil:
-			return nil, err
-		}
-	}
-	return nil, fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
-}
-
-// ReadText reads a file of at most limit bytes as UTF-8 with LF line ends, however it was saved.
-// Its errors leave out the path.
-func ReadText(path string, limit int64) ([]byte, error) {
-	data, err := readFile(path, limit)
-	if err != nil {
-		return nil, withoutPath(err)
-	}
-	return cleanText(data)
 }

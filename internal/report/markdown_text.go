@@ -55,11 +55,12 @@ func (m *markup) prose(s string) {
 		}
 		opened := strings.TrimPrefix(word, "(")
 		core := strings.TrimRight(opened, ").,;:")
-		if core == "" || len(opened)-len(core) > len("),") {
+		switch {
+		case core == "" || len(opened)-len(core) > len("),"):
 			m.raw(codeSpan(word))
-		} else if ordinary.MatchString(core) && !commitID.MatchString(core) && !strings.EqualFold(core, "www") {
+		case ordinary.MatchString(core) && !commitID.MatchString(core) && !strings.EqualFold(core, "www"):
 			m.raw(word)
-		} else {
+		default:
 			m.raw(word[:len(word)-len(opened)], codeSpan(core), opened[len(core):])
 		}
 	}
