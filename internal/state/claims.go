@@ -63,3 +63,11 @@ func (c *Claims) Append(other *Claims) {
 	c.Users = append(c.Users, other.Users...)
 	c.Bindings = append(c.Bindings, other.Bindings...)
 }
+
+// Reset empties c, and keeps its room.
+func (c *Claims) Reset() {
+	*c = Claims{
+		Owners: c.Owners[:0], Topics: c.Topics[:0], ACLs: c.ACLs[:0], Exclusives: c.Exclusives[:0],
+		Subjects: c.Subjects[:0], Quotas: c.Quotas[:0], Users: c.Users[:0], Bindings: c.Bindings[:0],
+	}
+}

@@ -45,13 +45,14 @@ func (c *cluster) admit(ctx context.Context) []*entry {
 
 // markNeighbours makes dirty whoever shares a touched object, and reports whether anyone was not yet.
 func (c *cluster) markNeighbours(living []*entry) (added bool) {
-	patterns := state.Set[state.Pattern]{}
+	near := nearness{state.Set[state.Pattern]{}, state.Set[string]{}}
 	for scope := range c.touched.ACLs {
-		patterns.Add(scope.Resource)
+		near.patterns.Add(scope.Resource)
+		near.names.Add(cmp.Or(scope.Resource.Name, scope.Principal))
 	}
 	for _, e := range living {
 		// Removals are counted together, so those that wait are part of every pass.
-		if !e.dirty && (e.removalsWait || c.sharesTouched(e, patterns)) {
+		if !e.dirty && (e.removalsWait || c.sharesTouched(e, near)) {
 			e.dirty, added = true, true
 		}
 		e.owner.Idle = !e.dirty
@@ -107,7 +108,7 @@ func (e *entry) tenure() int {
 
 // settleClashes finds duplicates and conflicts, and sets every owner's standing.
 func (c *cluster) settleClashes(living []*entry) {
-	spec, claims := c.spec(), claimsOf(living)
+	spec, claims := c.spec(), c.claimsOf(living)
 	// Clashes depend on standing, so each is looked for as if it were not known yet.
 	before, leaving := make([]string, len(living)), state.Set[*state.Owner]{}
 	for i, e := range living {
@@ -127,8 +128,9 @@ func (c *cluster) settleClashes(living []*entry) {
 	}
 	for i, e := range living {
 		e.duplicate = before[i]
-		e.note(&e.duplicate, duplicates[e.owner])
-		e.stand(spec)
+		if e.note(&e.duplicate, duplicates[e.owner]); e.duplicate != "" {
+			e.stand(spec)
+		}
 	}
 
 	conflicts := map[*state.Owner]string{}
@@ -139,8 +141,9 @@ func (c *cluster) settleClashes(living []*entry) {
 		}
 	}
 	for _, e := range living {
-		e.note(&e.conflict, conflicts[e.owner])
-		e.stand(spec)
+		if e.note(&e.conflict, conflicts[e.owner]); e.dirty {
+			e.stand(spec)
+		}
 	}
 }
 
@@ -150,28 +153,35 @@ func (e *entry) note(verdict *string, message string) {
 	*verdict = message
 }
 
-func claimsOf(entries []*entry) *state.Claims {
-	acls := 0
+// claimsOf gathers the entries' claims. The result holds until the next call.
+func (c *cluster) claimsOf(entries []*entry) *state.Claims {
+	c.gathered.Reset()
 	for _, e := range entries {
-		acls += len(e.claims.ACLs)
+		c.gathered.Append(&e.claims)
 	}
-	claims := &state.Claims{ACLs: make([]state.Claim[state.ACL], 0, acls)}
-	for _, e := range entries {
-		claims.Append(&e.claims)
-	}
-	return claims
+	return &c.gathered
 }
 
 // touch notes the objects that e has claims on.
 func (c *cluster) touch(e *entry) { e.claims.Ask(c.touched) }
 
+// nearness describes the touched ACL scopes. names rules out most claims at the cost of hashing one string.
+type nearness struct {
+	patterns state.Set[state.Pattern]
+	names    state.Set[string] // of each scope's pattern or, without one, its principal
+}
+
 // sharesTouched reports whether e has a claim on a shared object whose other claims have changed.
-func (c *cluster) sharesTouched(e *entry, patterns state.Set[state.Pattern]) bool {
-	return slices.ContainsFunc(e.claims.ACLs, func(claim state.Claim[state.ACL]) bool {
-		scopes := claim.Want.Scopes()
-		return slices.ContainsFunc(scopes[:], c.touched.ACLs.Has)
-	}) ||
-		len(e.claims.Exclusives) > 0 && patterns.Has(e.claims.Exclusives[0].Want) ||
+func (c *cluster) sharesTouched(e *entry, near nearness) bool {
+	for i := range e.claims.ACLs {
+		acl := &e.claims.ACLs[i].Want
+		if near.names.Has(acl.Resource.Name) || near.names.Has(acl.Principal) {
+			if scopes := acl.Scopes(); slices.ContainsFunc(scopes[:], c.touched.ACLs.Has) {
+				return true
+			}
+		}
+	}
+	return len(e.claims.Exclusives) > 0 && near.patterns.Has(e.claims.Exclusives[0].Want) ||
 		slices.ContainsFunc(e.claims.Bindings, func(claim state.Claim[state.Binding]) bool { return c.touched.Bindings.Has(claim.Want.Scope()) }) ||
 		slices.ContainsFunc(e.claims.Subjects, func(claim state.Claim[state.SubjectSpec]) bool { return follows(claim, c.touched) })
 }

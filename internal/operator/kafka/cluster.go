@@ -21,9 +21,11 @@ type cluster struct {
 	object  *api.KafkaCluster // nil if there is none
 	entries map[types.UID]*entry
 	// ranked holds the entries by seniority as of the last pass, which makes sorting them again cheap.
-	ranked  []*entry
-	sources *sources
-	twins   twins
+	ranked []*entry
+	// gathered is reused by claimsOf: for a large estate, making it anew would be most of what a pass allocates.
+	gathered state.Claims
+	sources  *sources
+	twins    twins
 
 	// link is nil while no client can be built, and noLink then says why.
 	link   *link

@@ -153,7 +153,7 @@ func (b *batch) widen() (added bool) {
 }
 
 func (b *batch) planServed(ctx context.Context) {
-	claims := claimsOf(b.living)
+	claims := b.claimsOf(b.living)
 	b.removals = slices.DeleteFunc(b.removals, func(at time.Time) bool { return time.Since(at) >= b.Resync })
 	claims.Rules = compile.Rules(b.spec())
 	claims.Rules.RecentRemovals = len(b.removals)
