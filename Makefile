@@ -24,9 +24,9 @@ WITH_SERVERS = $(shell $(TESTED) | grep /test/harness | cut -d' ' -f1)
 
 test: test-quick test-servers
 
-# Needs a C compiler, for the race detector.
+# Needs a C compiler, for the race detector. Left to itself, that sleeps a second whenever a process ends.
 test-quick:
-	CGO_ENABLED=1 $(GO_TEST) -race $(WITHOUT_SERVERS)
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race $(WITHOUT_SERVERS)
 
 # Needs Java and Maven; fetches Kafka, Kubernetes and Helm on first use.
 test-servers:
@@ -54,7 +54,7 @@ FAULT_ROUNDS ?= 5
 soak-faults:
 	$(GO_TEST) -timeout 2h ./test/faults -rounds $(FAULT_ROUNDS)
 
-OLDEST_KAFKA ?= 4.0.1
+OLDEST_KAFKA ?= 4.0.2
 soak-oldest:
 	SLUICE_TEST_KAFKA_VERSION=$(OLDEST_KAFKA) $(MAKE) test-servers
 
