@@ -7,7 +7,7 @@ export CGO_ENABLED = 0
 # .ci/run vets everything once; go test would do so again for each dependency.
 GO_TEST = go test -count=1 -vet=off
 
-.PHONY: build dist test test-quick test-servers soak soak-model soak-fuzz soak-live soak-faults soak-oldest lint bench generate
+.PHONY: build dist test test-quick test-servers soak soak-model soak-race soak-fuzz soak-live soak-faults soak-oldest lint bench generate
 
 # The commands, into bin/.
 build:
@@ -18,27 +18,33 @@ dist:
 	go run ./release $(DIST_FLAGS)
 
 # Each package that has tests, with what it imports. Only the harness starts servers.
-TESTED = go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.XTestImports}}{{end}}' ./...
-WITHOUT_SERVERS = $(shell $(TESTED) | grep -v /test/harness | cut -d' ' -f1)
-WITH_SERVERS = $(shell $(TESTED) | grep /test/harness | cut -d' ' -f1)
+TESTED = go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}} {{.Deps}} {{.TestImports}} {{.XTestImports}}{{end}}' ./...
+# Compiling Kubernetes' client and Helm again for the race detector takes minutes, so that is left to the soak.
+SLOW = -e /test/harness -e k8s.io/client-go/rest -e helm.sh
+QUICK_PACKAGES = $(shell $(TESTED) | grep -v $(SLOW) | cut -d' ' -f1)
+SLOW_PACKAGES = $(shell $(TESTED) | grep $(SLOW) | cut -d' ' -f1)
+# The detector needs a C compiler. Left to itself, it sleeps a second whenever a process ends.
+RACE = CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race
 
 test: test-quick test-servers
 
-# Needs a C compiler, for the race detector. Left to itself, that sleeps a second whenever a process ends.
 test-quick:
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race $(WITHOUT_SERVERS)
+	@$(RACE) $(QUICK_PACKAGES)
 
 # Needs Java and Maven; fetches Kafka, Kubernetes and Helm on first use.
 test-servers:
-	$(GO_TEST) -timeout 20m $(WITH_SERVERS)
+	@$(GO_TEST) -timeout 20m $(SLOW_PACKAGES)
 
 # What takes too long for every commit. See docs/reliability.md.
-soak: soak-model soak-fuzz soak-live soak-faults soak-oldest
+soak: soak-model soak-race soak-fuzz soak-live soak-faults soak-oldest
 
 HISTORIES ?= 10000
 soak-model:
 	$(GO_TEST) -timeout 1h ./test/model -run Histories -v -histories $(HISTORIES)
 	$(GO_TEST) -timeout 1h ./test/model -run BrokenGuard -v -mutants -histories 2000
+
+soak-race:
+	@$(RACE) $(shell $(TESTED) | grep -v /test/harness | grep $(SLOW) | cut -d' ' -f1)
 
 FUZZTIME ?= 20s
 soak-fuzz:
