@@ -31,6 +31,21 @@ var (
 	}
 )
 
+// QuestionWords lists what may stand at a position of a question, where that is one of a few words.
+func QuestionWords(position int) (words []string) {
+	switch position {
+	case 0:
+		for _, operation := range operations {
+			words = append(words, strings.ToLower(string(operation)))
+		}
+	case 1:
+		for _, resourceType := range resourceTypes {
+			words = append(words, string(resourceType))
+		}
+	}
+	return words
+}
+
 // ParseQuestion reads a question as people type it. The cluster needs no name, and host may be empty.
 func ParseQuestion(operation, resourceType, name, host string) (q Question, err error) {
 	if strings.EqualFold(operation, string(api.OpAll)) {

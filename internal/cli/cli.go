@@ -3,7 +3,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -89,9 +88,6 @@ Exit codes: 0 fine; 1 drift or findings; 2 an error; 3 apply waits for approval.
 	}
 	root.PersistentFlags().VarP(&a.print.Format, "output", "o", "output format: human, json, yaml or markdown")
 	root.PersistentFlags().Var(&a.level, "log-level", "what to log on stderr: error, warn, info or debug")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
-	})
 	root.AddCommand(
 		a.validateCommand(), a.diffCommand(), a.verifyCommand(), a.applyCommand(), a.importCommand(), a.convertCommand(),
 		a.auditCommand(), a.whoCanCommand(), a.doctorCommand(), a.sandboxCommand(), a.initCommand(), a.schemaCommand(), a.versionCommand(),
@@ -105,7 +101,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Use:     "version",
 		Short:   "Print the version",
 		Example: "  sluice version -o json",
-		Args:    cobra.NoArgs,
+		Args:    help.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.print.Document(version.Get()) },
 	}
 }
@@ -113,8 +109,9 @@ func (a *app) versionCommand() *cobra.Command {
 // group is a command that only holds others. Unlike cobra's own, it fails on a wrong one.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		return errors.New("name what to do (see " + cmd.CommandPath() + " --help)")
+		return fmt.Errorf("name what to do, as in %s (see %s --help)", commands[0].CommandPath(), cmd.CommandPath())
 	}}
+	cmd.FParseErrWhitelist.UnknownFlags = true // they are those of the command that was left out
 	var examples []string
 	for _, sub := range commands {
 		examples = append(examples, sub.Example)

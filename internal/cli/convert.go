@@ -55,6 +55,7 @@ func (a *app) convert(input inputFlags, options strimzi.Options) error {
 	}
 	resources := result.Resources()
 	l := &loading{app: a, problems: result.Notices()}
+	l.noteUnread(input, len(resources))
 	if l.requireResources(input, len(resources)); l.failed() {
 		return l.problems
 	}

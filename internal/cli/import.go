@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice-gitops/sluice/internal/help"
 	"github.com/sluice-gitops/sluice/internal/importer"
 	"github.com/sluice-gitops/sluice/internal/report"
 )
@@ -28,7 +29,7 @@ func (a *app) importCommand() *cobra.Command {
 They verify clean. What they cannot express is listed, and left alone.
 Without --output-dir they go to stdout, and the summary to stderr.`,
 		Example: "  sluice import cluster -c cluster.yaml --output-dir manifests\n  sluice import cluster -c cluster.yaml --include 'orders.*' > orders.yaml",
-		Args:    cobra.NoArgs,
+		Args:    help.NoArgs,
 	}
 	flags := cmd.Flags()
 	req.connect.register(flags)

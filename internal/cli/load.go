@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -70,7 +71,15 @@ func (l *loading) load(paths []string, recursive bool) *manifest.Set {
 func (l *loading) manifests(f inputFlags) *manifest.Set {
 	set := l.load(f.paths, f.recursive)
 	l.disregard(set)
+	l.noteUnread(f, len(set.Resources))
 	return set
+}
+
+// noteUnread tells of subfolders that were left out. Without any resource, requireResources does.
+func (l *loading) noteUnread(f inputFlags, count int) {
+	if count > 0 || f.allowEmpty {
+		l.problems = append(l.problems, manifest.Unread(manifest.Input{Paths: f.paths, Recursive: f.recursive})...)
+	}
 }
 
 func noteInputs[T any](l *loading, docs ...manifest.Document[T]) {
@@ -86,8 +95,17 @@ func noteInputs[T any](l *loading, docs ...manifest.Document[T]) {
 func (l *loading) requireResources(f inputFlags, count int) {
 	if count == 0 && !f.allowEmpty && !l.failed() {
 		where := strings.ReplaceAll(" "+strings.Join(f.paths, ", "), " -", " standard input")
-		l.fail("no resources in%s: subfolders are read only with -R; if there really are none, pass --allow-empty", where)
+		hint := ""
+		if !f.recursive && slices.ContainsFunc(f.paths, isFolder) {
+			hint = "subfolders are read only with -R; "
+		}
+		l.fail("no resources in%s: %sif there really are none, pass --allow-empty", where, hint)
 	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // byCluster groups resources by the cluster that they name. With only set, it leaves out the others.

@@ -24,6 +24,7 @@ Exits 0 whatever it lists, unless --fail-on makes that 1, and 2 if something cou
 		Example: "  sluice diff -f manifests -c cluster.yaml\n  sluice diff -f manifests -c cluster.yaml --out plan.json\n" +
 			"  sluice diff -f manifests -c cluster.yaml --base ../main/manifests --fail-on warning",
 	})
+	cmd.SuggestFor = []string{"plan"}
 	cmd.Flags().Var(&req.out, "out", "save the plan in this file, for review and apply --plan")
 	cmd.Flags().StringArrayVar(&req.base, "base", nil, "the manifests before the edit, as a `path`: warn of what it stops managing (repeatable)")
 	cmd.Flags().Var(&req.failOn, "fail-on", "exit 1 if the plan has any of: warning, high, blocked, error, breaking")

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/sluice-gitops/sluice/internal/help"
 	"github.com/sluice-gitops/sluice/internal/sandbox"
 )
 
@@ -11,7 +12,7 @@ func (a *app) sandboxCommand() *cobra.Command {
 		Use:     "reset",
 		Short:   "Empty the simulator",
 		Example: "  sluice sandbox reset",
-		Args:    cobra.NoArgs,
+		Args:    help.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			dir, existed, err := sandbox.Reset()
 			if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice-gitops/sluice/internal/help"
 	"github.com/sluice-gitops/sluice/internal/report"
 	"github.com/sluice-gitops/sluice/internal/starter"
 )
@@ -49,7 +50,7 @@ func (a *app) schemaCommand() *cobra.Command {
 		Long: `Print one JSON Schema (draft 7) of all kinds, with descriptions, for editors.
 It comes from the same source as the CRDs. validate checks more than a schema can.`,
 		Example: "  sluice schema > sluice.schema.json",
-		Args:    cobra.NoArgs,
+		Args:    help.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if a.print.Format == report.YAML {
 				return a.print.Document(schemaDocument{json.RawMessage(starter.Schema)})

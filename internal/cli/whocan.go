@@ -30,6 +30,9 @@ Only principals named in ACLs are listed; super users are not.`,
 			}
 			return nil
 		},
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return audit.QuestionWords(len(args)), cobra.ShellCompDirectiveNoFileComp
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			args = append(args, "")
 			question, err := audit.ParseQuestion(args[0], args[1], args[2], host)

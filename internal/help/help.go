@@ -1,4 +1,4 @@
-// Package help gives a command line its help and completion commands, and completes its flags' values.
+// Package help gives a command line its help and completion commands and its usage errors, and completes its flags' values.
 package help
 
 import (
@@ -20,6 +20,7 @@ type Values map[string]cobra.CompletionFunc
 // help calls for a path, a file or a folder completes as one.
 func Add(root *cobra.Command, values Values) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(completionCommand(root))
 	root.InitDefaultHelpCmd()
 	if cmd, _, err := root.Find([]string{"help"}); err == nil {

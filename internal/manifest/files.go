@@ -80,8 +80,7 @@ func (f *finder) folder(path, resolved string) {
 		f.problems = append(f.problems, unreadable(path, err))
 	}
 	for _, entry := range entries {
-		// Hidden names, and the lock and autosave files of editors. Backups have other extensions.
-		if name := entry.Name(); !strings.ContainsAny(name[:1], ".#~") {
+		if name := entry.Name(); !hidden(name) {
 			f.entry(filepath.Join(path, name), filepath.Join(resolved, name), entry.Type())
 		}
 	}
@@ -105,6 +104,9 @@ func (f *finder) entry(path, resolved string, mode fs.FileMode) {
 		f.add(file{name: path}, resolved)
 	}
 }
+
+// hidden also covers the lock and autosave files of editors. Backups have other extensions.
+func hidden(name string) bool { return strings.ContainsAny(name[:1], ".#~") }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 

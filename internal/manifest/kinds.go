@@ -64,6 +64,9 @@ func (h header) classify() (reflect.Type, diag.Problems) {
 	names := slices.Sorted(maps.Keys(kinds))
 	if h.kind != "" && h.apiVersion != "" && !h.meantForUs(names) {
 		message := fmt.Sprintf("skipped %s of %s, which sluice does not manage", validate.Printable(h.kind), validate.Printable(h.apiVersion))
+		if strings.HasPrefix(h.apiVersion, "kafka.strimzi.io/") && (h.kind == "KafkaTopic" || h.kind == "KafkaUser") {
+			message += "; sluice convert rewrites it"
+		}
 		return nil, diag.Problems{{Severity: diag.Note, Message: message}}
 	}
 	var problems diag.Problems

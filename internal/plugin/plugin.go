@@ -51,9 +51,6 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().VarP(&a.print.Format, "output", "o", "output format: human, json, yaml or markdown")
 	a.kube.register(root.PersistentFlags())
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
-	})
 	root.AddCommand(a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(), a.statusCommand(), a.teardownCommand(), a.versionCommand())
 	help.Add(root, help.Values{"output": help.Words(report.Human, report.JSON, report.YAML, report.Markdown)})
 	return root
