@@ -19,6 +19,8 @@ const (
 	maxInputAliased    = 20_000_000
 	maxObjects         = 250_000
 	maxProblems        = 500_000
+	// maxFruitless ends the parsing of YAML that gives no object, which takes a second for a million separators.
+	maxFruitless = 3_000_000
 )
 
 // The limits of one document, or of one item of a long list.
@@ -38,7 +40,7 @@ type allowance struct {
 
 // budget holds one Load to its limits, however the input is spread over files and documents.
 type budget struct {
-	bytes, separators, aliased, documents, objects, problems allowance
+	bytes, separators, aliased, documents, objects, problems, fruitless allowance
 
 	spent atomic.Bool
 	// large lets one large document be parsed at a time, however many cores there are.
@@ -61,6 +63,7 @@ func newBudget() *budget {
 		documents:  of(maxObjects, "the input has more than %d documents and list items"+fewer),
 		objects:    of(maxObjects, "the input has more than %d objects"+fewer),
 		problems:   of(maxProblems, "stopped after %d problems; mend some, and run again"),
+		fruitless:  of(maxFruitless, "stopped after %d separators (: , - ? [ {) in YAML documents that are faulty or skipped; mend those, or leave them out"),
 	}
 }
 
@@ -141,6 +144,11 @@ func loadWithinBudget(document Source, visit func(Foreign)) result {
 	_, tooMany := b.take(&b.objects, r.Len())
 	_, tooFaulty := b.take(&b.problems, len(r.problems))
 	r.problems = append(append(r.problems, tooMany...), tooFaulty...)
+	// JSON is left out: it is quick to parse, and a folder's schemas are tried as manifests.
+	if r.Len() == 0 && !r.visited && !document.json {
+		_, refusal := b.take(&b.fruitless, separators(document.text))
+		r.problems = append(r.problems, refusal...)
+	}
 	return r
 }
 
@@ -157,15 +165,18 @@ func (s *schemaTexts) get(path string, read func() (string, error)) (string, err
 	if text, known := s.byPath[path]; known {
 		return text, nil
 	}
-	if s.size > maxInputSize {
-		return "", fmt.Errorf("the schema files are larger than the limit of %d MiB in all; give one run fewer manifests", maxInputSize>>20)
-	}
-	text, err := read()
-	if err == nil {
-		if s.byPath == nil {
-			s.byPath = map[string]string{}
+	if s.size <= maxInputSize {
+		text, err := read()
+		if err != nil {
+			return "", err
 		}
-		s.byPath[path], s.size = text, s.size+len(text)
+		if s.size += len(text); s.size <= maxInputSize {
+			if s.byPath == nil {
+				s.byPath = map[string]string{}
+			}
+			s.byPath[path] = text
+			return text, nil
+		}
 	}
-	return text, err
+	return "", fmt.Errorf("the schema files are larger than the limit of %d MiB in all; give one run fewer manifests", maxInputSize>>20)
 }

@@ -13,6 +13,7 @@ import (
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
+	"github.com/sluice-gitops/sluice/internal/validate"
 )
 
 // endless counts the bytes that are taken from it.
@@ -72,6 +73,17 @@ func TestFilesShareOneLimit(t *testing.T) {
 	}
 }
 
+func TestTheSchemaFileThatPassesTheLimitIsRefused(t *testing.T) {
+	s := schemaTexts{size: maxInputSize - 1}
+	read := func() (string, error) { return "x", nil }
+	if _, err := s.get("fits", read); err != nil {
+		t.Error(err)
+	}
+	if _, err := s.get("passes", read); err == nil || !strings.Contains(err.Error(), "256 MiB in all") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestLoadingStopsAfterTooManyProblems(t *testing.T) {
 	b := newBudget()
 	b.problems.limit = 3
@@ -81,6 +93,55 @@ func TestLoadingStopsAfterTooManyProblems(t *testing.T) {
 	}
 	if len(problems) != 5 || !strings.HasPrefix(problems[4].Message, "stopped after") {
 		t.Errorf("got %v", problems)
+	}
+}
+
+func TestOneDocumentStopsAfterTooManyProblems(t *testing.T) {
+	list := func(item string, n int) string { return "[" + strings.Repeat(item+",", n+1000) + item + "]" }
+	policy := func(rules string) string {
+		return `{"apiVersion": "` + api.APIVersion + `", "kind": "KafkaAccessPolicy", "metadata": {"name": "a"}, "spec": {"clusterRef": {"name": "c"}, "rules": ` + rules + "}}"
+	}
+	rule := func(operations string) string {
+		return `{"principal": "User:a", "resource": {"type": "group", "name": "g"}, "operations": ` + operations + "}"
+	}
+	const most = validate.MaxProblems
+	for name, c := range map[string]struct {
+		text, last string
+		want       int
+	}{
+		"items":                  {list("1", maxProblems), "stopped after 500000", maxProblems + 2},
+		"rules":                  {policy(list("1", most)), "stopped after 20000", most + 2},
+		"operations":             {policy("[" + rule(list(`"x"`, most)) + "]"), "unknown value", most},
+		"an error past warnings": {policy("[" + rule(list(`"Write"`, most)) + "," + rule(`["x"]`) + "]"), "unknown value", most + 1},
+	} {
+		r := loadWithinBudget(Source{text: []byte(c.text), json: true, budget: newBudget()}, nil)
+		if n := len(r.problems); n != c.want || !strings.HasPrefix(r.problems[n-1].Message, c.last) || r.Len() > 0 {
+			t.Errorf("%s: %d objects and %d problems, of which the last is %v", name, r.Len(), n, r.problems[n-1])
+		}
+	}
+}
+
+func TestLoadingStopsAfterTooMuchYAMLWithoutObjects(t *testing.T) {
+	for name, c := range map[string]struct {
+		document Source
+		visit    func(Foreign)
+		stops    bool
+	}{
+		"nested lists":     {Source{text: []byte("- - - ~\n")}, nil, true},
+		"faults":           {Source{text: []byte("a: [b, c]\n")}, func(Foreign) {}, true},
+		"objects":          {Source{text: []byte(orders)}, nil, false},
+		"visited objects":  {Source{text: []byte(orders)}, func(Foreign) {}, false},
+		"a schema in JSON": {Source{text: []byte(`{"type": "object"}`), json: true}, nil, false},
+	} {
+		c.document.budget = newBudget()
+		c.document.budget.fruitless.limit = 5
+		var problems diag.Problems
+		for range 10 {
+			problems = append(problems, loadWithinBudget(c.document, c.visit).problems...)
+		}
+		if stopped := strings.Contains(render(problems), "faulty or skipped"); stopped != c.stops {
+			t.Errorf("%s: got %v", name, problems)
+		}
 	}
 }
 

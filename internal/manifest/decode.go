@@ -22,6 +22,7 @@ type decoder struct {
 	failed map[string]bool
 	// foreign is set for another tool's object, where an unknown field is only a warning.
 	foreign bool
+	stopped bool
 }
 
 // step leads to a field of a struct, an entry of a map or an item of a list.
@@ -155,5 +156,10 @@ func (d *decoder) list(n *yaml.Node, v reflect.Value) {
 		d.enter(step{in: v.Type(), index: i, line: item.Line})
 		d.value(item, v.Index(i))
 		d.leave()
+		if len(d.problems)+len(d.missing) > validate.MaxProblems {
+			v.SetLen(i + 1)
+			d.stop()
+			return
+		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/diag"
 	"github.com/sluice-gitops/sluice/internal/suggest"
+	"github.com/sluice-gitops/sluice/internal/validate"
 )
 
 // problem is about the value in hand.
@@ -27,6 +28,14 @@ func (d *decoder) failf(format string, args ...any) {
 	p := d.problem(diag.Error, fmt.Sprintf(format, args...))
 	d.problems = append(d.problems, p)
 	d.markFailed(p.Field)
+}
+
+// stop says, once, that the rest of the object's lists was not read.
+func (d *decoder) stop() {
+	if !d.stopped {
+		d.stopped = true
+		d.problems = append(d.problems, d.problem(diag.Error, fmt.Sprintf("stopped after %d problems in this object; mend some, and run again", validate.MaxProblems)))
+	}
 }
 
 func (d *decoder) markFailed(field string) {

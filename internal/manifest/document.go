@@ -25,6 +25,8 @@ type result struct {
 	problems diag.Problems
 	// schemaFiles are those that its topics name, valid or not.
 	schemaFiles []string
+	// visited is set once an object has gone to a visitor.
+	visited bool
 }
 
 // documentLoader loads one document. The lines of its nodes count from the document's start.
@@ -92,6 +94,9 @@ func (l *documentLoader) load(n *yaml.Node, inherited header) {
 	case isNull(n):
 	case n.Kind == yaml.SequenceNode:
 		for _, item := range n.Content {
+			if len(l.problems) > maxProblems {
+				return // the budget ends the load
+			}
 			l.load(item, inherited)
 		}
 	case n.Kind != yaml.MappingNode:

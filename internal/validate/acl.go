@@ -112,7 +112,7 @@ func (c *checker) operationsOrDefault(field string, typ api.ResourceType, operat
 func (c *checker) operations(field string, typ api.ResourceType, operations []api.Operation) {
 	for i, op := range operations {
 		useful := meaningful[typ]
-		if slices.Contains(useful, op) {
+		if slices.Contains(useful, op) || c.full() {
 			continue
 		}
 		if at := IndexPath(field, i); requiredOneOf(c, at, op, allOperations...) && useful != nil {

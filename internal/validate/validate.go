@@ -56,13 +56,28 @@ func Printable(word string) string {
 }
 
 // checker gathers the problems of one object.
-type checker struct{ problems diag.Problems }
+type checker struct {
+	problems diag.Problems
+	errors   int
+}
+
+// MaxProblems is how many errors, and how many warnings, are listed for one object.
+const MaxProblems = 20_000
+
+func (c *checker) full() bool { return c.errors >= MaxProblems }
 
 func (c *checker) errorf(field, format string, args ...any) {
+	if c.full() {
+		return
+	}
+	c.errors++
 	c.problems = append(c.problems, diag.Problem{Field: field, Message: fmt.Sprintf(format, args...)})
 }
 
 func (c *checker) warnf(field, format string, args ...any) {
+	if len(c.problems)-c.errors >= MaxProblems {
+		return
+	}
 	c.problems = append(c.problems, diag.Problem{Severity: diag.Warning, Field: field, Message: fmt.Sprintf(format, args...)})
 }
 
@@ -121,5 +136,10 @@ func (c *checker) deletionPolicy(field string, policy api.DeletionPolicy) {
 
 // forget drops the problems of a field.
 func (c *checker) forget(field string) {
-	c.problems = slices.DeleteFunc(c.problems, func(p diag.Problem) bool { return p.Field == field })
+	c.problems = slices.DeleteFunc(c.problems, func(p diag.Problem) bool {
+		if p.Field == field && p.Severity == diag.Error {
+			c.errors--
+		}
+		return p.Field == field
+	})
 }
