@@ -7,8 +7,21 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sluice-gitops/sluice/internal/plan"
 	"github.com/sluice-gitops/sluice/internal/planfile"
+	"github.com/sluice-gitops/sluice/internal/state"
 )
+
+func TestCommasInValuesDoNotMakeAWrittenPlanUnreadable(t *testing.T) {
+	topic := state.TopicSpec{Name: "a", Config: map[string]string{"k": `"` + strings.Repeat(",", planfile.MaxSize/10)}}
+	path := filepath.Join(t.TempDir(), "plan.json")
+	must(t, planfile.New("prod", "id", planOf(pinned{change: plan.CreateTopic{Topic: topic}})).Write(path))
+	if len(contents(t, path)) < planfile.MaxSize/10 {
+		t.Fatal("the value is not in the file")
+	}
+	_, err := planfile.Read(path)
+	must(t, err)
+}
 
 func TestAFileOfEmptyChangesIsNotDecoded(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "plan.json")

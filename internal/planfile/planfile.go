@@ -21,7 +21,7 @@ const (
 	// FormatVersion is the format that is written. Any change to File or Change needs a new one.
 	FormatVersion = 1
 	// MaxSize is the size of the largest file, in bytes.
-	MaxSize = 64 << 20
+	MaxSize = 128 << 20
 )
 
 // File is a saved plan.

@@ -106,7 +106,7 @@ func TestAnOversizedFileIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "plan.json")
 	must(t, os.WriteFile(path, contents(t, format1), 0o600))
 	must(t, os.Truncate(path, planfile.MaxSize+1))
-	if _, err := planfile.Read(path); err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
+	if _, err := planfile.Read(path); err == nil || !strings.Contains(err.Error(), "limit of 128 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

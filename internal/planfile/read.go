@@ -37,13 +37,29 @@ func Read(path string) (*File, error) {
 
 // crowded tells a file that would decode to many times its size.
 func crowded(data []byte) bool {
-	// The fewest bytes that a change, and a line, take in a saved plan.
-	const changeSize, valueSize = 128, 12
+	const changeSize = 128 // the fewest bytes that a change takes in a saved plan
 	var counted struct {
 		Changes []struct{} `json:"changes"`
 	}
 	_ = json.UnmarshalCaseSensitivePreserveInts(data, &counted) // the strict reading finds the faults
-	return len(counted.Changes) > len(data)/changeSize || bytes.Count(data, []byte(",")) > MaxSize/valueSize
+	return len(counted.Changes) > len(data)/changeSize || tooManyValues(data)
+}
+
+// tooManyValues counts the commas between values. Those in text, as in a config that is a list, do not count.
+func tooManyValues(data []byte) bool {
+	const valueSize = 12 // the fewest bytes that a line takes in a saved plan
+	commas, inText := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inText = !inText
+		case c == ',' && !inText:
+			commas++
+		}
+	}
+	return commas > MaxSize/valueSize
 }
 
 // checkFormat reads only the two fields that every format has.
