@@ -108,7 +108,7 @@ func TestOneFaultyWrite(t *testing.T) {
 	}{
 		"a refused topic skips its ACLs": {
 			write: "create new", fault: refused, unsent: "grant Read new",
-			want: []string{"new CreateTopic Failed: refused", "new CreateAcl Skipped: topic new was not created"},
+			want: []string{"new CreateTopic Failed: refused", "new CreateAcl Skipped: creating topic new did not succeed"},
 		},
 		"a refused config stops nothing": {write: "alter kept", fault: refused, want: []string{"kept UpdateTopicConfig Failed: refused"}},
 		"a refused grant keeps the old one": {
@@ -129,7 +129,7 @@ func TestOneFaultyWrite(t *testing.T) {
 		"an uncertain write that was made": {write: "create new", fault: fault{err: timedOut, lag: time.Second}},
 		"an uncertain write that was not": {
 			write: "create new", fault: fault{err: timedOut, dropped: true}, unsent: "grant Read new",
-			want: []string{"new CreateTopic Failed: timed out; reading back: the broker does not show", "new CreateAcl Skipped"},
+			want: []string{"new CreateTopic Failed: it may or may not have been made: timed out; reading back: the broker does not show", "new CreateAcl Skipped"},
 		},
 		"a write that shows late": {write: "grant Read kept", fault: fault{lag: patience - time.Second}},
 	} {

@@ -89,5 +89,5 @@ func unconfirmed(ctx context.Context, written, seen error, patience time.Duratio
 	case written == nil:
 		return fmt.Sprintf("accepted, not yet visible after %s: %v", patience, seen)
 	}
-	return fmt.Sprintf("%v; reading back: %v", written, seen)
+	return fmt.Sprintf("it may or may not have been made: %v; reading back: %v", written, seen)
 }

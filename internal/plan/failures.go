@@ -69,7 +69,7 @@ func (f *Failures) Blocking(step *Step) string {
 		}
 	default:
 		if failed = f.missingTopic(step); failed != nil {
-			return "topic " + failed.Change.Describe().Target + " was not created"
+			return "creating topic " + failed.Change.Describe().Target + " did not succeed"
 		}
 		if step.Change.Action() == ActionRegisterSchema && f.subjects[step.Change.Describe().Target] != nil {
 			return "the subject's compatibility level was not set"

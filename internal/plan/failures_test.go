@@ -24,7 +24,7 @@ func TestWhatAFailureSkips(t *testing.T) {
 		forEveryone = allow("User:*", api.OpRead, literal("orders"))
 		forOther    = allow("User:other", api.OpRead, literal("orders"))
 	)
-	const notCreated, kept = "topic orders was not created", "kept, because"
+	const notCreated, kept = "creating topic orders did not succeed", "kept, because"
 
 	for name, tc := range map[string]struct {
 		failed, next *plan.Step

@@ -163,7 +163,7 @@ func TestABadResourceHoldsUpNobody(t *testing.T) {
 	f.waitFor(invalid, "ValidationFailed=True/InvalidSpec", "retention.ms", "604800000")
 	f.waitEvent(invalid, "Warning InvalidSpec")
 	f.waitFor(refused, "Ready=False/Failed", "replication factor")
-	f.waitFor(refused, "TopicAccessSynced=False/Skipped", "was not created")
+	f.waitFor(refused, "TopicAccessSynced=False/Skipped", "did not succeed")
 	f.waitFor(lost, "Ready=False/ClusterNotFound", "typo")
 	f.waitFor(noMDS, "Stalled=True/Unreadable", "spec.authorization.mds")
 	f.waitFor(noMDS, "Ready=False", "authorization.mds")
