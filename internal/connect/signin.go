@@ -42,7 +42,7 @@ func (r *resolution) signIn(config *kafka.Config, auth *api.ClusterAuth, extras 
 func (r *resolution) login(config *kafka.Config, auth *api.ClusterAuth) {
 	user := r.value("spec.auth.scram.username", auth.SCRAM.Username)
 	password := r.value("spec.auth.scram.password", auth.SCRAM.Password)
-	config.Principal = "User:" + user
+	config.User, config.Principal = user, "User:"+user
 	switch auth.Mechanism {
 	case api.AuthPlain:
 		config.SASL = plain.Auth{User: user, Pass: password}.AsMechanism()

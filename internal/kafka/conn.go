@@ -27,6 +27,8 @@ type Config struct {
 	SASL  sasl.Mechanism
 	// Principal is who sluice signs in as, for messages. Empty if that is not known.
 	Principal string
+	// User is the name that goes with its password, if it signs in with one.
+	User string
 	// ClusterID, if set, is the only cluster that the client talks to.
 	ClusterID string
 	// Timeout is how long the cluster may stay silent on a request, over all its retries.

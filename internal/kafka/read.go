@@ -32,7 +32,7 @@ func (r *Reader) Read(ctx context.Context, q *state.Query, into *state.Snapshot)
 func (r *Reader) self() state.Self {
 	self := state.Self{Principal: r.config.Principal}
 	if sasl := r.config.SASL; sasl != nil && strings.HasPrefix(sasl.Name(), "SCRAM-") {
-		self.Mechanism = api.SCRAMMechanism(sasl.Name())
+		self.User, self.Mechanism = r.config.User, api.SCRAMMechanism(sasl.Name())
 	}
 	return self
 }

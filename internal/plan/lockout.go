@@ -39,7 +39,7 @@ func (b *builder) guardLockout(claims *state.Claims) {
 
 func guardCredential(step *Step, self state.Self) {
 	own := func(user string, mechanism api.SCRAMMechanism) bool {
-		return mechanism != "" && mechanism == self.Mechanism && "User:"+user == self.Principal
+		return mechanism != "" && mechanism == self.Mechanism && user == self.User
 	}
 	const why = "sluice itself signs in with this credential" + orAllowLockout
 	switch c := step.Change.(type) {

@@ -11,7 +11,7 @@ import (
 
 func TestLockout(t *testing.T) {
 	var (
-		self      = state.Self{Principal: "User:app", Mechanism: api.SCRAMSHA512}
+		self      = state.Self{Principal: "User:app", User: "app", Mechanism: api.SCRAMSHA512}
 		alter     = allow("User:app", api.OpAlter, state.TheCluster)
 		all       = allow("User:app", api.OpAll, state.TheCluster)
 		everyone  = allow(state.AnyPrincipal, api.OpAlter, state.TheCluster)
@@ -53,6 +53,7 @@ func TestLockout(t *testing.T) {
 		"unknown, client's right":   {newScene(live(read), drop(read)), func(s *scene) { s.self = state.Self{} }, plan.Run, ""},
 		"own ACLs unread":           {newScene(live(alter), drop(alter)), func(s *scene) { s.unread = state.ACLScope{Principal: "User:app"} }, plan.Skipped, "could not be read"},
 		"its credential":            {newScene(nil).userApp(owner("z", absent, mayDelete), false), nil, plan.Rejected, "signs in with this credential"},
+		"under a mapped name":       {newScene(nil).userApp(owner("z", absent, mayDelete), false), func(s *scene) { s.self.Principal = "User:mapped" }, plan.Rejected, "signs in with this credential"},
 		"its other credential":      {newScene(nil).userApp(owner("z", absent, mayDelete), false), func(s *scene) { s.self.Mechanism = api.SCRAMSHA256 }, plan.Run, ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -6,7 +6,9 @@ import api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 type Self struct {
 	// Principal is "" where that is not known.
 	Principal string
-	// Mechanism is "" unless it signs in with SCRAM.
+	// User and Mechanism name its credential, and are "" unless it signs in with SCRAM.
+	// Brokers may map the user to a principal of another name.
+	User      string
 	Mechanism api.SCRAMMechanism
 }
 

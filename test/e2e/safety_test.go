@@ -83,6 +83,20 @@ func TestSluiceDoesNotLockItselfOut(t *testing.T) {
 	wantText(t, "the error", f.apply().wantExit(exitError).change("UpdateTopicConfig").Error, "AUTHORIZATION_FAILED")
 }
 
+func TestANamedPrincipalIsGuardedAndSoIsTheCredential(t *testing.T) {
+	f := newFixture(t)
+	f.actAs("Allow User:~sluice All cluster:literal:kafka-cluster", "Allow User:~mapped Alter cluster:literal:kafka-cluster")
+	f.configure(`safety: {principal: "User:~mapped"}, auth: {mechanism: SCRAM-SHA-512, scram: {
+		username: {valueFrom: {env: KAFKA_USERNAME}}, password: {valueFrom: {env: KAFKA_PASSWORD}}}}`)
+	f.declare(resource("KafkaUser", "~sluice", ensureAbsent),
+		policy("~p", ensureAbsent+"rules: [{principal: User:~mapped, resource: {type: cluster, name: kafka-cluster}, operations: [Alter]}]"))
+	r := f.apply(allGates...).wantExit(exitError)
+	for _, change := range []string{"DeleteScramCredential ~sluice", "DeleteAcl Allow User:~mapped Alter on the cluster"} {
+		wantText(t, change, r.change("Rejected "+change).Error, "safety.allowLockout")
+	}
+	r.wantNoWrites()
+}
+
 func TestASuperUserIsNotHinderedByLockout(t *testing.T) {
 	f := newFixture(t)
 	f.givenTopic("~t", live{})

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"maps"
+	"strings"
 	"sync"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
@@ -66,7 +67,7 @@ func (m *memory) Read(_ context.Context, q *state.Query, into *state.Snapshot) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	f := m.all
-	into.Self = state.Self{Principal: Self, Mechanism: api.SCRAMSHA512}
+	into.Self = state.Self{Principal: Self, User: strings.TrimPrefix(Self, "User:"), Mechanism: api.SCRAMSHA512}
 	scopes := maps.Clone(q.ACLs)
 	for scope := range q.ACLs {
 		if into.Self.Concerns(scope) {
