@@ -105,7 +105,7 @@ func (d *decoder) fields(n *yaml.Node, v reflect.Value) {
 	}
 	for i := range s {
 		if s[i].required && !states[i].set {
-			d.missing = append(d.missing, diag.Problem{Field: fieldPath(pathText(d.path), s[i].name), Message: "is required; write " + expectation(s[i].typ)})
+			d.missing = append(d.missing, diag.Problem{Field: fieldPath(pathText(d.path), s[i].name), Message: "is required; write " + expectedOf(v.Type(), s[i])})
 		}
 	}
 }

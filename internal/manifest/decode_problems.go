@@ -91,6 +91,14 @@ func (d *decoder) locate(problems diag.Problems) {
 	}
 }
 
+// expectedOf says what to write for a field that is missing. Other tools need no name for the cluster.
+func expectedOf(in reflect.Type, f field) string {
+	if in == reflect.TypeFor[api.ACLResource]() && f.name == "name" {
+		return "a name, a prefix or *, and for the cluster " + api.ClusterResourceName
+	}
+	return expectation(f.typ)
+}
+
 // expectation says what a value of a type looks like.
 func expectation(t reflect.Type) string {
 	switch t.Kind() {
