@@ -1,13 +1,16 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"golang.org/x/mod/semver"
 
+	"github.com/sluice-gitops/sluice/test/harness"
 	"github.com/sluice-gitops/sluice/test/harness/proxy"
 )
 
@@ -21,7 +24,11 @@ func TestImpactFindsGroupsOfEveryType(t *testing.T) {
 	f.givenOffsets("~idle", "~orders", 4)
 	f.givenLiveGroup("classic", "~other", "~other", "~orders")
 	var want []harmedGroup
-	for _, groupType := range []string{"classic", "consumer", "share", "streams"} {
+	types, wantUnread := []string{"classic", "consumer"}, map[string]int{"~app-classic": 10, "~app-consumer": 10, "~other": 10, "~idle": 6}
+	if semver.Compare("v"+harness.KafkaVersion(), "v4.2.0") >= 0 { // Older brokers have only those two.
+		types, wantUnread["~app-streams"] = append(types, "share", "streams"), 10
+	}
+	for _, groupType := range types {
 		f.givenLiveGroup(groupType, "~app", "~app-"+groupType, "~orders")
 		want = append(want, harmedGroup{"~app-" + groupType, groupType, 1, 0})
 	}
@@ -31,7 +38,7 @@ func TestImpactFindsGroupsOfEveryType(t *testing.T) {
 	used := r.harm("User:~app Read")
 	wantSame(t, "the groups of User:~app", used.Groups, want)
 	wantSame(t, "breaking", used.Breaking, true)
-	wantText(t, "summary", used.text(), "User:~app loses Read and Describe on topic ~orders", "4 live groups", "inferred")
+	wantText(t, "summary", used.text(), "User:~app loses Read and Describe on topic ~orders", fmt.Sprint(len(types), " live groups"), "inferred")
 	idle := r.harm("User:~idle Read")
 	wantSame(t, "the groups of User:~idle", idle.Groups, nil)
 	wantSame(t, "breaking, where only others read", idle.Breaking, false)
@@ -41,14 +48,14 @@ func TestImpactFindsGroupsOfEveryType(t *testing.T) {
 		unread[g.Name] = g.Unread
 	}
 	delete(unread, "~app-share") // it starts at the end of the log, once its member has fetched
-	wantSame(t, "unread records", unread, map[string]int{"~app-classic": 10, "~app-consumer": 10, "~app-streams": 10, "~other": 10, "~idle": 6})
+	wantSame(t, "unread records", unread, wantUnread)
 
 	deny := func(host string) harm {
 		f.declare(policy("~deny", `rules: [{principal: "User:~app", permission: Deny, host: "`+host+`",
-			resource: {type: group, name: ~app-s, patternType: prefixed}, operations: [Read]}]`))
+			resource: {type: group, name: ~app-co, patternType: prefixed}, operations: [Read]}]`))
 		return f.assessed().harm("Deny")
 	}
-	wantSame(t, "the groups that a Deny cuts off", deny("127.0.0.1").Groups, want[2:])
+	wantSame(t, "the groups that a Deny cuts off", deny("127.0.0.1").Groups, want[1:2])
 	wantSame(t, "breaking, for another host", deny("10.1.1.1").Breaking, false)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/sluice-gitops/sluice/internal/state"
@@ -18,6 +19,8 @@ type wire struct {
 	cluster cluster
 	kill    context.CancelFunc
 
+	// mu is held for each use of the cluster. The fake clock orders those already, which the race detector cannot see.
+	mu       sync.Mutex
 	queries  []*state.Query // other than read-backs
 	sent     []Sent
 	requests int
@@ -35,6 +38,8 @@ func (w *wire) request(ctx context.Context, writes []write) []error {
 	// Requests that run side by side are about different kinds, so this gives them a fixed order.
 	order := slices.Index([]Kind{Topic, Partitions, Config, level, Limit, Credential, ACL, binding}, writes[0].edits[0].Kind)
 	time.Sleep(time.Duration(1+order) * time.Microsecond)
+	w.mu.Lock()
+	defer w.mu.Unlock()
 
 	errs := make([]error, len(writes))
 	w.requests++
@@ -57,7 +62,11 @@ func (w *wire) deliver(item write) error {
 	case Ignored:
 		return nil
 	case Late, TooLate:
-		time.AfterFunc(map[bool]time.Duration{true: patience / 2, false: time.Minute}[f == Late], func() { _ = item.pass(w.cluster) })
+		time.AfterFunc(map[bool]time.Duration{true: patience / 2, false: time.Minute}[f == Late], func() {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			_ = item.pass(w.cluster)
+		})
 		return nil
 	case Killed:
 		w.kill()
@@ -72,6 +81,8 @@ func (w *wire) deliver(item write) error {
 }
 
 func (w *wire) Read(ctx context.Context, q *state.Query, into *state.Snapshot) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.cluster.Read(ctx, q, into)
 	if !q.ReadBack {
 		w.queries = append(w.queries, q)
