@@ -184,6 +184,40 @@ func TestPatienceGrowsWithThePartitionsMade(t *testing.T) {
 	})
 }
 
+func TestAWaitForManyWritesProbesAFewAndMissesNone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const topics = 2000
+		m, claims := newMemory(), &state.Claims{}
+		m.faults = map[string]fault{}
+		var want []string
+		for i := range topics {
+			name := fmt.Sprintf("t%04d", i)
+			declare(claims, state.Active, state.TopicSpec{Name: name, Partitions: 1})
+			// Those that a probe looks at never show.
+			if m.faults["create "+name] = (fault{lag: 10 * time.Second, dropped: i%10 == 0}); i%10 == 0 {
+				want = append(want, name+" CreateTopic Failed: accepted, not yet visible")
+			}
+		}
+		wantProblems(t, apply(t.Context(), m, claims), want...)
+		if m.topicsRead > m.reads*topics/5 {
+			t.Errorf("%d reads asked for %d topics", m.reads, m.topicsRead)
+		}
+	})
+}
+
+func TestALostClusterGetsOnlyThePlainPatience(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, claims := newMemory(), &state.Claims{}
+		declare(claims, state.Active, state.TopicSpec{Name: "a", Partitions: 5000})
+		m.faults = map[string]fault{"create a": {then: func() { m.unreadTopics.Add("a") }}}
+		start := time.Now()
+		wantProblems(t, apply(t.Context(), m, claims), "a CreateTopic Failed: accepted, not yet visible after 30s")
+		if took := time.Since(start); took < patience || took > patience+time.Second {
+			t.Errorf("gave up after %s, want %s", took, patience)
+		}
+	})
+}
+
 func TestPatienceGrowsWithTheConfigsChanged(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m, claims := newMemory(), &state.Claims{}

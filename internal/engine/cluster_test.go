@@ -36,6 +36,7 @@ type memory struct {
 
 	log             []string // every item written, in order
 	requests, reads int
+	topicsRead      int
 }
 
 type topic struct {
@@ -80,6 +81,7 @@ func (m *memory) Read(_ context.Context, q *state.Query, into *state.Snapshot) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.reads++
+	m.topicsRead += len(q.Topics)
 	into.Topics, into.ACLs = state.Readings[string, state.Topic]{}, state.Readings[state.ACLScope, []state.ACL]{}
 	for name, asked := range q.Topics {
 		into.Topics[name] = m.readTopic(name, asked.Keys)

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/sluice-gitops/sluice/internal/plan"
@@ -17,36 +16,40 @@ const (
 	longestPause  = 500 * time.Millisecond
 )
 
+// probeSize is about how many of a large number of writes are looked for, for as long as none shows.
+const probeSize = 200
+
 // readBack ends each step: Succeeded once it shows, Failed when nothing more has come to show for too long.
 func (r *run) readBack(ctx context.Context, pending []sent) {
 	start := time.Now()
-	progress, patience := start, r.patience()
+	progress, answered, patience := start, start, r.patience()
 	seen := map[*plan.Result]error{}
 	advance := r.begin(ReadingBack, len(pending))
-	for len(pending) > 0 && ctx.Err() == nil {
-		q := state.NewQuery()
-		q.ReadBack = true
-		for _, s := range pending {
-			s.Change.Ask(q)
+	for idle := false; len(pending) > 0 && ctx.Err() == nil; {
+		// Reading everything again and again would slow the broker that is being waited for.
+		stride := 1
+		if idle && time.Since(progress) < patience {
+			stride = max(len(pending)/probeSize, 1)
 		}
-		live := r.Observe(ctx, q)
-
 		before := len(pending)
-		pending = slices.DeleteFunc(pending, func(s sent) bool {
-			err := s.Change.Check(live)
-			if err != nil {
-				seen[s.Result] = err
-				return false
-			}
-			r.end(s.Result, plan.Succeeded, "")
-			return true
-		})
-		if len(pending) < before {
+		var live *state.Snapshot
+		pending, live = r.confirm(ctx, pending, stride, seen)
+		if idle = len(pending) == before; !idle {
 			progress = time.Now()
 			advance(before - len(pending))
 		}
-		if len(pending) == 0 || time.Since(progress) >= patience {
+		// The longer patience is for a cluster that is busy, not for one that is lost.
+		if live.KnowsAny() {
+			answered = time.Now()
+		} else if time.Since(answered) >= r.Patience {
+			patience = r.Patience
 			break
+		}
+		if len(pending) == 0 || stride == 1 && time.Since(progress) >= patience {
+			break
+		}
+		if stride > 1 && !idle {
+			continue // The rest is likely to show too.
 		}
 		r.Log.Debug("waiting for writes to show", "changes", len(pending))
 		select {
@@ -57,6 +60,28 @@ func (r *run) readBack(ctx context.Context, pending []sent) {
 	for _, s := range pending {
 		r.end(s.Result, plan.Failed, unconfirmed(ctx, s.err, seen[s.Result], patience))
 	}
+}
+
+// confirm reads every stride-th write, and ends those that show. It notes in seen what the others lack.
+func (r *run) confirm(ctx context.Context, pending []sent, stride int, seen map[*plan.Result]error) (left []sent, live *state.Snapshot) {
+	q := state.NewQuery()
+	q.ReadBack = true
+	for i := 0; i < len(pending); i += stride {
+		pending[i].Change.Ask(q)
+	}
+	live, left = r.Observe(ctx, q), pending[:0]
+	for i, s := range pending {
+		if i%stride == 0 {
+			err := s.Change.Check(live)
+			if err == nil {
+				r.end(s.Result, plan.Succeeded, "")
+				continue
+			}
+			seen[s.Result] = err
+		}
+		left = append(left, s)
+	}
+	return left, live
 }
 
 // patience grows with the partitions that the run has made and the configs that it has changed:

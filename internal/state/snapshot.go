@@ -33,6 +33,11 @@ func (s *Snapshot) Update(later *Snapshot) {
 	s.Bindings.update(later.Bindings)
 }
 
+// KnowsAny reports whether any object could be read.
+func (s *Snapshot) KnowsAny() bool {
+	return s.Topics.knowAny() || s.ACLs.knowAny() || s.Subjects.knowAny() || s.Quotas.knowAny() || s.Users.knowAny() || s.Bindings.knowAny()
+}
+
 // Presence says whether an object exists. The zero value admits to not knowing.
 type Presence int
 
@@ -69,6 +74,15 @@ func (r Readings[K, V]) Get(k K) Reading[V] {
 		reading.Err = errNotRead
 	}
 	return reading
+}
+
+func (r Readings[K, V]) knowAny() bool {
+	for _, reading := range r {
+		if reading.Presence != Unknown {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Readings[K, V]) update(later Readings[K, V]) {
