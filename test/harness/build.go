@@ -5,18 +5,19 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
 const module = "github.com/sluice-gitops/sluice"
 
 // Build compiles a main package of this module, such as "cmd/sluice", into dir and returns the binary's path.
-func Build(ctx context.Context, pkg, dir string) (string, error) {
+func Build(ctx context.Context, pkg, dir string, flags ...string) (string, error) {
 	if errStartDir != nil {
 		return "", errStartDir
 	}
 	binary := filepath.Join(dir, path.Base(pkg))
-	_, err := output(ctx, startDir, "go", "build", "-o", binary, path.Join(module, pkg))
+	_, err := output(ctx, startDir, "go", slices.Concat([]string{"build", "-o", binary}, flags, []string{path.Join(module, pkg)})...)
 	return binary, err
 }
 
@@ -32,7 +33,7 @@ func Binary(t testing.TB, name string) string {
 		if err != nil {
 			return "", err
 		}
-		binary, err := Build(context.Background(), path.Join("cmd", name), dir)
+		binary, err := Build(context.Background(), path.Join("cmd", name), dir, "-ldflags=-w") // Debug information is slow to link.
 		if err != nil {
 			_ = os.RemoveAll(dir)
 		}
