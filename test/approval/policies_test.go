@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	api "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
 )
@@ -152,4 +153,18 @@ func TestSelectors(t *testing.T) {
 	f.undecided("gold")
 	f.c.Kubectl(t, "", "label", "elasticsearches.kubedb.com", "gold", "tier=lead", "--overwrite", "-n", f.namespace)
 	f.approvedBy("gold", "cheap")
+}
+
+func TestAWindowWhoseLastDatePassesSaysSo(t *testing.T) {
+	f := newFixture(t)
+	f.create(window("once", open), policy("once", "once", "{group: kubedb.com, kind: Never}"))
+	f.awaitCondition(api.KindApprovalPolicy, "once", api.ConditionValid, "True")
+
+	end := time.Now().Add(2 * time.Second).UTC().Format(time.RFC3339)
+	f.patch(api.KindMaintenanceWindow, "once", `spec: {dates: [{start: "2000-01-01T00:00:00Z", end: "`+end+`"}]}`)
+	f.awaitCondition(api.KindMaintenanceWindow, "once", api.ConditionValid, "False NeverOpens")
+	f.awaitCondition(api.KindApprovalPolicy, "once", api.ConditionValid, "False WindowUnusable")
+
+	f.patch(api.KindMaintenanceWindow, "once", "spec: {"+shut+"}")
+	f.awaitCondition(api.KindApprovalPolicy, "once", api.ConditionValid, "True")
 }

@@ -49,6 +49,7 @@ func (v validity) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile
 		}
 	}
 	windows := approval.Windows{Namespaced: namespaced.Items, Cluster: cluster.Items}
+	now := time.Now()
 	var errs []error
 	note := func(err error) {
 		// A conflict means that another event is on its way.
@@ -56,25 +57,47 @@ func (v validity) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile
 			errs = append(errs, client.IgnoreNotFound(err))
 		}
 	}
+	var all []api.Window
 	for i := range windows.Namespaced {
-		note(v.window(ctx, &windows.Namespaced[i], windows))
+		all = append(all, &windows.Namespaced[i])
 	}
 	for i := range windows.Cluster {
-		note(v.window(ctx, &windows.Cluster[i], windows))
+		all = append(all, &windows.Cluster[i])
+	}
+	for _, w := range all {
+		note(v.window(ctx, w, windows, now))
 	}
 	for i := range policies.Items {
-		note(v.policy(ctx, &policies.Items[i], windows))
+		note(v.policy(ctx, &policies.Items[i], windows, now))
 	}
-	return reconcile.Result{}, errors.Join(errs...)
+	if err := errors.Join(errs...); err != nil {
+		return reconcile.Result{}, err
+	}
+	return reconcile.Result{RequeueAfter: untilADateEnds(all, now)}, nil
 }
 
-func (v validity) policy(ctx context.Context, cached *api.ApprovalPolicy, windows approval.Windows) error {
+// untilADateEnds is how long until the next of the windows' dates has passed, which no event tells; 0 if none is to come.
+func untilADateEnds(windows []api.Window, now time.Time) (wait time.Duration) {
+	for _, w := range windows {
+		spec, _ := w.Parts()
+		for _, date := range spec.Dates {
+			// A date includes its end.
+			if left := date.End.Add(time.Nanosecond).Sub(now); left > 0 && (wait == 0 || left < wait) {
+				wait = left
+			}
+		}
+	}
+	// A timer for centuries ahead would overflow.
+	return min(wait, 24*time.Hour)
+}
+
+func (v validity) policy(ctx context.Context, cached *api.ApprovalPolicy, windows approval.Windows, now time.Time) error {
 	problems, reason := approval.ValidatePolicy(cached), "Invalid"
 	if problems.Err() == nil {
 		w, err := windows.Find(cached.Namespace, cached.MaintenanceWindowRef)
 		if err == nil {
-			if faults, _ := windowFaults(w); faults.Err() != nil {
-				err = fmt.Errorf("%s is invalid", w.Ref())
+			if faults, _ := windowFaults(w, now); faults.Err() != nil {
+				err = fmt.Errorf("%s is invalid: %w", w.Ref(), faults.Err())
 			}
 		}
 		if err != nil {
@@ -87,8 +110,8 @@ func (v validity) policy(ctx context.Context, cached *api.ApprovalPolicy, window
 	return v.saveStatus(ctx, cached, policy)
 }
 
-func (v validity) window(ctx context.Context, cached api.Window, windows approval.Windows) error {
-	problems, reason := windowFaults(cached)
+func (v validity) window(ctx context.Context, cached api.Window, windows approval.Windows, now time.Time) error {
+	problems, reason := windowFaults(cached, now)
 	first := slices.MinFunc(append(windows.OtherDefaults(cached), cached), bySeniority)
 	if first != cached {
 		problems, reason = append(problems, approval.SecondDefault(first)), "SecondDefault"
@@ -104,12 +127,12 @@ func (v validity) window(ctx context.Context, cached api.Window, windows approva
 	return v.saveStatus(ctx, cached, w)
 }
 
-// windowFaults also counts a window without days or dates, which admission only warns of.
-func windowFaults(w api.Window) (problems diag.Problems, reason string) {
+// windowFaults also counts a window that will not open, which admission lets pass.
+func windowFaults(w api.Window, now time.Time) (problems diag.Problems, reason string) {
 	spec, _ := w.Parts()
 	schedule, problems := window.Parse(spec)
-	if _, opens := schedule.Next(time.Now()); problems.Err() == nil && !opens && len(spec.Dates) == 0 {
-		return diag.Problems{{Field: "spec", Message: "the window never opens; add days or dates"}}, "NeverOpens"
+	if _, opens := schedule.Next(now); problems.Err() == nil && !opens {
+		return diag.Problems{{Field: "spec", Message: "the window never opens; add days, or dates to come"}}, "NeverOpens"
 	}
 	return problems, "Invalid"
 }
