@@ -45,7 +45,6 @@ func TestMatching(t *testing.T) {
 	}{
 		{topic, nil, true},
 		{topic, func(s *Subject) { s.Namespace = "other" }, false},
-		{topic, func(s *Subject) { s.RequireExplicitApproval = true }, false},
 		{topic, func(s *Subject) { s.LabelsUnknown = true }, true},
 		{"group: '', kind: Topic", nil, false},
 		{"group: g, kind: topic", nil, false},

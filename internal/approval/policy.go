@@ -15,7 +15,7 @@ import (
 	api "github.com/sluice-gitops/sluice/api/supervisor/v1alpha1"
 )
 
-// Subject is a proposed operation, as policies see it.
+// Subject is a proposed operation, as policies see it. One that needs a person is never put to them.
 type Subject struct {
 	Namespace    string
 	Target       schema.GroupKind
@@ -24,8 +24,7 @@ type Subject struct {
 	LabelsUnknown bool
 	Operation     schema.GroupKind
 	// Type is the operation's spec.type.
-	Type                    string
-	RequireExplicitApproval bool
+	Type string
 }
 
 // Grant is a policy's approval.
@@ -77,9 +76,6 @@ func NeedsLabels(policies []api.ApprovalPolicy, s Subject) bool {
 }
 
 func filter(policies []api.ApprovalPolicy, s Subject, selects func(*metav1.LabelSelector) bool) []*api.ApprovalPolicy {
-	if s.RequireExplicitApproval {
-		return nil
-	}
 	matches := func(t api.PolicyTarget) bool {
 		return t.Group == s.Target.Group && t.Kind == s.Target.Kind &&
 			(t.Operations == nil || slices.ContainsFunc(t.Operations, s.is)) && selects(t.Selector)
