@@ -78,7 +78,7 @@ func (b broker) refuse(req kmsg.Request, item kfake.Fault) {
 }
 
 func validConfig(keys []string, key string, value *string) bool {
-	if value == nil || !slices.Contains(keys, key) {
+	if value == nil || !slices.Contains(keys, key) || topicconfig.Removed(key) {
 		return false
 	}
 	_, err := topicconfig.Normalize(key, *value)

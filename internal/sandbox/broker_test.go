@@ -40,12 +40,13 @@ func TestBadTopicsAreRefusedOneByOne(t *testing.T) {
 	}
 	req := kmsg.NewPtrCreateTopicsRequest()
 	req.Topics = append(req.Topics, topic("key", 1, "retention.msec", "1"), topic("good", 1, "retention.ms", "1"),
-		topic("value", 1, "retention.ms", "7d"), topic("huge", 10_000, "retention.ms", "1"))
+		topic("value", 1, "retention.ms", "7d"), topic("huge", 10_000, "retention.ms", "1"), topic("removed", 1, "message.format.version", "2.8"))
 	codes := map[string]int16{}
 	for _, r := range must(req.RequestWith(t.Context(), client))(t).Topics {
 		codes[r.Topic] = r.ErrorCode
 	}
-	equal(t, map[string]int16{"key": kerr.InvalidConfig.Code, "good": 0, "value": kerr.InvalidConfig.Code, "huge": kerr.PolicyViolation.Code}, codes)
+	invalid := kerr.InvalidConfig.Code
+	equal(t, map[string]int16{"key": invalid, "good": 0, "value": invalid, "removed": invalid, "huge": kerr.PolicyViolation.Code}, codes)
 
 	must(admin.CreateTopic(t.Context(), 1, 1, nil, "key"))(t) // a refusal does not linger
 	equal(t, []string{"good", "key"}, must(admin.ListTopics(t.Context()))(t).Names())

@@ -105,6 +105,9 @@ func lookup(key string) config {
 // TypeOf returns the type of a key, or Unknown.
 func TypeOf(key string) Type { return lookup(key).typ }
 
+// Removed reports whether Kafka 4.0 removed a key.
+func Removed(key string) bool { return lookup(key).removed }
+
 // Keys returns the topic configs of Kafka 4.4 and those that 4.0 removed, sorted.
 func Keys() []string {
 	keys := make([]string, len(catalogue))
