@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/manifest"
 	"github.com/sluice-gitops/sluice/internal/topicconfig"
 )
 
@@ -100,7 +101,7 @@ func editorSchema(kinds []kind) ([]byte, error) {
 	apiVersion := &node{Description: "The API group and version of the kind.", Type: types{"string"}}
 	kindName := &node{Description: "What the object is.", Type: types{"string"}}
 	root := &node{
-		Schema: "http://json-schema.org/draft-07/schema#", Title: "sluice manifests",
+		Schema: "http://json-schema.org/draft-07/schema#", Title: manifest.EditorSchemaTitle,
 		Description: "An object of one of sluice's kinds, any other Kubernetes object, or a list of them.",
 		Type:        types{"object", "array", "null"}, Items: self,
 		Required: []string{"apiVersion", "kind"}, Properties: fields{"apiVersion": apiVersion, "kind": kindName},

@@ -103,9 +103,12 @@ func (l *documentLoader) load(n *yaml.Node, inherited header) {
 		l.fail(n.Line, "", "this is not a manifest: expected a map with apiVersion and kind, found "+describe(n))
 	case !l.runsTogether(n):
 		h := header{cmp.Or(childText(n, "apiVersion"), inherited.apiVersion), cmp.Or(childText(n, "kind"), inherited.kind)}
-		if items, ok := h.list(); ok || l.visit != nil && isTypedList(n, h) {
+		switch items, ok := h.list(); {
+		case ok || l.visit != nil && isTypedList(n, h):
 			l.list(n, items)
-		} else {
+		case h == header{} && childText(n, "title") == EditorSchemaTitle:
+			l.report(n.Line, diag.Problem{Severity: diag.Note, Message: "skipped the schema for editors, which is not a manifest"})
+		default:
 			l.object(n, h)
 		}
 	}

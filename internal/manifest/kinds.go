@@ -30,6 +30,9 @@ var otherProjects = []string{
 	"jikkou.io", "crossplane.io", "upbound.io", "k8s.aws", "cloud.google.com",
 }
 
+// EditorSchemaTitle is the title of what `sluice schema` prints, which may lie among manifests.
+const EditorSchemaTitle = "sluice manifests"
+
 const (
 	listKind = "List"
 	noHeader = "this is not a manifest: it has no apiVersion and no kind; add them, or move the file"
