@@ -130,7 +130,8 @@ func (a *app) declaredApplications(in inputFlags, cluster target, sandbox bool) 
 	if len(in.paths) == 0 {
 		return &state.Claims{}, nil
 	}
-	l := &loading{app: a, offline: true}
+	l := a.loadingOf(in)
+	l.offline = true
 	applications := slices.DeleteFunc(l.manifests(in).Resources, func(doc resourceDoc) bool {
 		return doc.Object.ResourceKind() != kafkaapi.KindApplication || !sandbox && doc.Object.Common().ClusterRef.Name != cluster.name
 	})

@@ -51,6 +51,11 @@ type loading struct {
 	inputs state.Set[string]
 }
 
+// loadingOf starts a run over the manifests that the flags name.
+func (a *app) loadingOf(in inputFlags) *loading {
+	return &loading{app: a, selection: in.selection, namespace: in.defaults.Namespace}
+}
+
 func (l *loading) fail(format string, args ...any) {
 	l.problems = append(l.problems, diag.Problem{Message: fmt.Sprintf(format, args...)})
 }
@@ -82,6 +87,15 @@ func (l *loading) loadInput(f inputFlags) *manifest.Set {
 	case !l.opensGates:
 		in.UnappliedPatch = diag.Warning
 	}
+	show, heapEach := in.Progress, heapToPlan
+	if l.offline {
+		heapEach = heapToCheck
+	}
+	in.Progress = func(done, total int) {
+		show(done, total)
+		makeRoom(total, heapEach)
+	}
+	defer keepCollector()()
 	set, problems := manifest.Load(in)
 	l.doing("checking manifests")
 	l.problems = append(l.problems, problems...)
@@ -137,9 +151,13 @@ func isFolder(path string) bool {
 // byCluster groups resources by the cluster that they name. With only set, it leaves out the others.
 func (l *loading) byCluster(resources []resourceDoc, only string, allowEmpty bool) map[string][]resourceDoc {
 	groups := map[string][]resourceDoc{}
-	for _, doc := range resources {
+	for i, doc := range resources {
 		name := doc.Object.Common().ClusterRef.Name
-		groups[name] = append(groups[name], doc)
+		if len(groups[name]) == i { // all so far are its own, as is usual
+			groups[name] = resources[: i+1 : i+1]
+		} else {
+			groups[name] = append(groups[name], doc)
+		}
 	}
 	if only == "" {
 		return groups
@@ -157,7 +175,7 @@ func (l *loading) compile(resources []resourceDoc, known clusters, consent state
 }
 
 func (l *loading) admitted(resources []resourceDoc, known clusters, consent state.Consent) ([]*pipeline.Candidate, *state.Claims) {
-	if len(resources) > manifest.Many {
+	if len(resources) > many {
 		// All that admission allocates stays in use, so room for as much garbage would only double the peak.
 		defer debug.SetGCPercent(debug.SetGCPercent(15))
 	}
@@ -166,15 +184,16 @@ func (l *loading) admitted(resources []resourceDoc, known clusters, consent stat
 	if !l.copied {
 		l.problems = append(l.problems, known.place(resources, nil)...)
 	}
-	for i, doc := range resources {
+	for i := range resources {
+		doc := &resources[i]
 		name := doc.Object.Common().ClusterRef.Name
 		if named[name] == nil {
 			spec := l.specOf(name, known, resources)
 			named[name] = &pipeline.Cluster{Spec: spec, Reviewed: l.reviewed, OneOfAll: l.oneOfAll, House: l.policies.house.of(name, spec.Environment)}
 			l.house = append(l.house, named[name].House...)
 		}
-		from := values{manifest: doc.Source, namespace: doc.Object.GetNamespace(), cluster: known[name], properties: l.properties, offline: l.offline}
-		c := pipeline.FromFile(doc.Object, state.Source{Position: doc.Position, Locate: doc.Locate}, named[name], from, consent)
+		from := values{manifest: &doc.Source, namespace: doc.Object.GetNamespace(), cluster: known[name], properties: l.properties, offline: l.offline}
+		c := pipeline.FromFile(doc.Object, state.Source{Position: doc.Position, Locate: func(field string) diag.Position { return doc.Locate(field) }}, named[name], from, consent)
 		candidates[i], c.Owner.Idle = c, !l.selection.has(doc.Object)
 		if len(l.policies.all) > 0 {
 			l.policies.labels[c.Owner] = doc.Object.GetLabels()

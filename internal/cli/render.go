@@ -37,7 +37,8 @@ func (a *app) render(input inputFlags, cluster clusterFlags) error {
 	if err := checkStdin(input, cluster); err != nil {
 		return err
 	}
-	l := &loading{app: a, offline: true, selection: input.selection, namespace: input.defaults.Namespace}
+	l := a.loadingOf(input)
+	l.offline = true
 	known := l.clusters(cluster)
 	if l.failed() {
 		return l.finish() // every patch would be reported for want of its cluster

@@ -62,8 +62,8 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	if err := checkStdin(req.input, req.connect.clusterFlags); err != nil {
 		return nil, err
 	}
-	l := &loading{app: a, simulated: req.connect.sandbox, selection: req.input.selection, reviewed: req.reviewed != "" || req.supposes}
-	l.namespace = req.input.defaults.Namespace
+	l := a.loadingOf(req.input)
+	l.simulated, l.reviewed = req.connect.sandbox, req.reviewed != "" || req.supposes
 	l.opensGates = !req.supposes && (req.consent.Prune || req.consent.Destructive || req.consent.Delete || len(req.approved) > 0)
 	known := l.clusters(req.connect.clusterFlags)
 	clustersOK := !l.failed()

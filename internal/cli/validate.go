@@ -32,7 +32,8 @@ func (a *app) validate(input inputFlags, cluster clusterFlags) error {
 	if err := checkStdin(input, cluster); err != nil {
 		return err
 	}
-	l := &loading{app: a, offline: true, everywhere: true, selection: input.selection, namespace: input.defaults.Namespace}
+	l := a.loadingOf(input)
+	l.offline, l.everywhere = true, true
 	known := l.clusters(cluster)
 	checkRefs := len(known) > 0 && !l.failed()
 	set := l.manifests(input)
@@ -46,7 +47,9 @@ func (a *app) validate(input inputFlags, cluster clusterFlags) error {
 		}
 		l.compileEverywhere(name, groups[name], known)
 	}
-	l.checkSelection(slices.Concat(slices.Collect(maps.Values(groups))...), nil)
+	if len(l.selection) > 0 {
+		l.checkSelection(slices.Concat(slices.Collect(maps.Values(groups))...), nil)
+	}
 	if err := l.finish(); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 
 // values reads what one manifest refers to.
 type values struct {
-	manifest  manifest.Source
+	manifest  *manifest.Source
 	namespace string
 	cluster   *clusterDoc // nil without one
 	// properties is set where the cluster is that of a client.properties.
@@ -30,13 +30,13 @@ func (v values) Schema(ref api.Ref) (string, error) {
 	case from.SecretKeyRef != nil && v.offline:
 		return "", compile.ErrElsewhere
 	case from.ConfigMapKeyRef != nil:
-		text, err := manifest.ResolveConfigMap(*from.ConfigMapKeyRef, v.namespace, v.manifest)
+		text, err := manifest.ResolveConfigMap(*from.ConfigMapKeyRef, v.namespace, *v.manifest)
 		if v.offline && errors.Is(err, manifest.ErrNoSuchConfigMap) {
 			return "", compile.ErrElsewhere
 		}
 		return text, err
 	}
-	return manifest.ResolveSchema(ref, v.manifest)
+	return manifest.ResolveSchema(ref, *v.manifest)
 }
 
 func (v values) FileName(file string) string { return v.manifest.Path(file) }
@@ -50,13 +50,13 @@ func (v values) Password(u *api.KafkaUser) (string, error) {
 	if v.cluster != nil {
 		cluster = &v.cluster.Source
 	}
-	return manifest.ResolvePassword(api.Ref{ValueFrom: *from}, v.manifest, cluster)
+	return manifest.ResolvePassword(api.Ref{ValueFrom: *from}, *v.manifest, cluster)
 }
 
 // ConnectorSecret implements connector.SecretValues. A file is found as a password's is.
 func (v values) ConnectorSecret(ref api.Ref) (func() (string, error), error) {
 	if v.cluster == nil {
-		return func() (string, error) { return manifest.ResolvePassword(ref, v.manifest, nil) }, nil
+		return func() (string, error) { return manifest.ResolvePassword(ref, *v.manifest, nil) }, nil
 	}
 	own := v.cluster.Object.Spec.Refs()
 	if v.properties != nil {
@@ -67,7 +67,7 @@ func (v values) ConnectorSecret(ref api.Ref) (func() (string, error), error) {
 	if from.Env != "" && slices.ContainsFunc(own, sameVariable) || from.File != "" && v.cluster.Uses(from.File, own) {
 		return nil, connector.ErrClusterSource
 	}
-	return func() (string, error) { return manifest.ResolvePassword(ref, v.manifest, &v.cluster.Source) }, nil
+	return func() (string, error) { return manifest.ResolvePassword(ref, *v.manifest, &v.cluster.Source) }, nil
 }
 
 // warnOfOperatorPassword says in advance what apply would find out only on reading the password.

@@ -2,7 +2,7 @@ package manifest
 
 import (
 	"io"
-	"runtime/debug"
+	"runtime"
 	"slices"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
@@ -10,11 +10,8 @@ import (
 	"github.com/sluice-gitops/sluice/internal/text/diag"
 )
 
-// progressEvery is how many documents lie between two reports.
-const progressEvery = 100
-
-// Many is the number of objects from which memory matters more than the time to collect garbage.
-const Many = 20_000
+// batchPerCore is how many documents each core loads between two reports.
+const batchPerCore = 64
 
 // Load reads and validates everything that in names, and returns every problem of the run,
 // sorted. The Set is never nil, and holds the objects that have no error. It may be empty
@@ -22,16 +19,13 @@ const Many = 20_000
 func Load(in Input) (*Set, diag.Problems) {
 	found := findFiles(in, header.mayBeOurs)
 	documents, problems := found.readDocuments(in.Stdin)
-	if len(documents) > Many {
-		defer debug.SetGCPercent(debug.SetGCPercent(55))
-	}
 	results := make([]result, len(documents))
-	parallel.OnCores(len(documents), func(i int) {
-		if in.Progress != nil && i%progressEvery == 0 {
-			in.Progress(i, len(documents))
+	for done, batch := 0, batchPerCore*runtime.GOMAXPROCS(0); done < len(documents); done += batch {
+		if in.Progress != nil {
+			in.Progress(done, len(documents))
 		}
-		results[i] = loadWithinBudget(documents[i], nil)
-	})
+		parallel.OnCores(min(batch, len(documents)-done), func(i int) { results[done+i] = loadWithinBudget(documents[done+i], nil) })
+	}
 
 	set := &Set{Resources: make([]Document[api.Resource], 0, len(documents))}
 	configMaps := map[configMapName][]configMap{}

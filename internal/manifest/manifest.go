@@ -18,7 +18,7 @@ type Input struct {
 	Defaults
 	// UnappliedPatch is how grave it is that a kustomization patches one of sluice's objects.
 	UnappliedPatch diag.Severity
-	// Progress, if set, is told now and then how many documents Load has done. Calls may overlap.
+	// Progress, if set, is told now and then how many documents Load has done. Nothing loads during a call.
 	Progress func(done, total int)
 }
 

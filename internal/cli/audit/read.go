@@ -119,26 +119,19 @@ func (live *Live) managedTopics(claims *state.Claims, o Options) (names []string
 // HidesTopics looks for topics that the listing left out, among the names that ACLs and manifests give.
 // It also returns those of the names that are not listed.
 func (live *Live) HidesTopics(ctx context.Context, from *kafka.Reader, claims *state.Claims, o Options) (bool, state.Set[string], error) {
-	unlisted, prefixes := state.Set[string]{}, []string{}
-	suspect := func(name string, selected bool) {
-		if _, listed := live.Topics[name]; selected && !listed {
-			unlisted.Add(name)
+	suspects := kafka.SuspectsIn(live.ACLs, live.Topics, func(acl state.ACL) bool {
+		if acl.Resource.PatternType == api.Prefixed {
+			return o.filter().Reaches(acl.Resource.Name)
 		}
-	}
+		return o.selectsACL(acl)
+	})
 	for _, c := range claims.Topics {
-		suspect(c.Want.Name, o.selects(c.Want.Name))
-	}
-	for _, acl := range live.ACLs {
-		switch on := acl.Resource; {
-		case on.Type != api.ResourceTopic || on.Wildcard():
-		case on.PatternType == api.Literal:
-			suspect(on.Name, o.selectsACL(acl))
-		case o.filter().Reaches(on.Name):
-			prefixes = append(prefixes, on.Name)
+		if _, listed := live.Topics[c.Want.Name]; !listed && o.selects(c.Want.Name) {
+			suspects.Unlisted.Add(c.Want.Name)
 		}
 	}
-	hidden, err := from.HidesTopics(ctx, slices.AppendSeq(prefixes, maps.Keys(unlisted)))
-	return hidden, unlisted, err
+	hidden, err := from.HidesTopics(ctx, suspects)
+	return hidden, suspects.Unlisted, err
 }
 
 func (live *Live) checkView(ctx context.Context, from *kafka.Reader, claims *state.Claims, o Options) {

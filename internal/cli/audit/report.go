@@ -25,33 +25,19 @@ func (h Heading) Place() string {
 	return "cluster " + report.Text(h.Cluster)
 }
 
-// Notice is a warning or a note in machine output.
-type Notice struct {
-	Severity string `json:"severity"`
-	Message  string `json:"message"`
-}
-
-func noticesOf(problems diag.Problems) []Notice {
-	notices := make([]Notice, len(problems))
-	for i, p := range problems {
-		notices[i] = Notice{p.Severity.String(), p.String()}
-	}
-	return notices
-}
-
 // Report is the result of an audit.
 type Report struct {
 	Heading
-	Findings []Finding `json:"findings"`
-	Unknown  []Unknown `json:"unknown"`
-	Warnings []Notice  `json:"warnings"`
+	Findings []Finding       `json:"findings"`
+	Unknown  []Unknown       `json:"unknown"`
+	Warnings report.Warnings `json:"warnings"`
 	partial  bool
 }
 
 // NewReport puts together the findings, what could not be read, and all notices of the run.
 func NewReport(cluster string, sandbox bool, findings []Finding, live *Live, notices diag.Problems) Report {
 	return Report{
-		Heading{"AuditOutput", cluster, sandbox}, append([]Finding{}, findings...), append([]Unknown{}, live.Unknown...), noticesOf(notices),
+		Heading{"AuditOutput", cluster, sandbox}, append([]Finding{}, findings...), append([]Unknown{}, live.Unknown...), report.Warnings(notices),
 		len(live.Notices.Of(diag.Warning)) > 0,
 	}
 }

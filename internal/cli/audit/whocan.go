@@ -31,10 +31,10 @@ type Access struct {
 type Answer struct {
 	Heading
 	Question
-	Allowed  []Access `json:"allowed"`
-	Denied   []Access `json:"denied"`
-	Note     string   `json:"note"`
-	Warnings []Notice `json:"warnings"`
+	Allowed  []Access        `json:"allowed"`
+	Denied   []Access        `json:"denied"`
+	Note     string          `json:"note"`
+	Warnings report.Warnings `json:"warnings"`
 }
 
 // Grants are all that decides access on a cluster.
@@ -201,7 +201,7 @@ func widest(hosts []string) []string {
 
 // For returns the answer as a document about one cluster, with all notices of the run.
 func (a Answer) For(cluster string, sandbox bool, notices diag.Problems) Answer {
-	a.Heading, a.Warnings = Heading{"WhoCanOutput", cluster, sandbox}, noticesOf(notices)
+	a.Heading, a.Warnings = Heading{"WhoCanOutput", cluster, sandbox}, report.Warnings(notices)
 	return a
 }
 

@@ -75,8 +75,12 @@ type planFunc func() (*plan.Plan, *state.Snapshot)
 
 // Examine runs all checks at once.
 func Examine(ctx context.Context, p Target) Report {
+	acls := sync.OnceValues(func() ([]state.ACL, error) { return p.Services.Kafka.ACLs(ctx) })
 	exams := []func(context.Context) []Check{
-		p.config, p.connection, p.onKafka(checkAdmin, p.admin), p.onKafka(checkACLs, p.acls), p.registry, p.mds, p.connect,
+		p.config, p.connection,
+		p.onKafka(checkAdmin, func(ctx context.Context) []Check { return p.admin(ctx, acls) }),
+		p.onKafka(checkACLs, func(context.Context) []Check { return aclListing(acls()) }),
+		p.registry, p.mds, p.connect,
 	}
 	planned := sync.OnceValues(func() (*plan.Plan, *state.Snapshot) {
 		return pipeline.Planner{Observer: p.Services.Observer}.Plan(ctx, p.Claims)
@@ -157,22 +161,21 @@ func (p Target) connection(context.Context) []Check {
 	return finding(checkConnect, Pass, "connected%s; cluster ID %s, brokers: %d", as, cluster.ID, len(cluster.Brokers))
 }
 
-func (p Target) admin(ctx context.Context) []Check {
+func (p Target) admin(ctx context.Context, listACLs func() ([]state.ACL, error)) []Check {
 	reader := p.Services.Kafka
 	topics, err := reader.Topics(ctx)
 	if err != nil {
 		return finding(checkAdmin, Fail, "%v", err)
 	}
-	acls, _ := reader.ACLs(ctx) // the next check reports a failure
-	hidden, err := reader.HidesTopics(ctx, kafka.NamedTopics(acls))
+	acls, _ := listACLs() // the next check reports a failure
+	hidden, err := reader.HidesTopics(ctx, kafka.SuspectsIn(acls, topics, nil))
 	if hidden {
 		return finding(checkAdmin, Pass, "topics listed: %d; there may be more, which %s may not describe", len(topics), reader.Who())
 	}
 	return outcome(checkAdmin, err, "topics listed: %d", len(topics))
 }
 
-func (p Target) acls(ctx context.Context) []Check {
-	acls, err := p.Services.Kafka.ACLs(ctx)
+func aclListing(acls []state.ACL, err error) []Check {
 	if errors.Is(err, state.ErrNoAuthorizer) {
 		return finding(checkACLs, Skip, "the cluster has no authorizer, so it holds no ACLs")
 	}

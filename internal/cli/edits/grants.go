@@ -1,13 +1,12 @@
 package edits
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	kafkaapi "github.com/sluice-gitops/sluice/api/kafka/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/domain/state"
+	"github.com/sluice-gitops/sluice/internal/text/wording"
 )
 
 // revokedBy returns the principals that lose everything in their name.
@@ -135,13 +134,7 @@ func sameButOperation(a, b state.ACL) bool {
 	return a == b
 }
 
-func list(parts []string) string {
-	const shown = 5
-	if len(parts) > shown {
-		return fmt.Sprintf("%s; and %d more", strings.Join(parts[:shown], "; "), len(parts)-shown)
-	}
-	return strings.Join(parts, "; ")
-}
+func list(parts []string) string { return wording.First(5, parts, "; ") }
 
 func (r *review) bindings() {
 	scopes := activeScopes(r.after.Bindings, state.Binding.Scope)

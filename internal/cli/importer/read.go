@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+	"github.com/sluice-gitops/sluice/internal/client/kafka"
 	"github.com/sluice-gitops/sluice/internal/domain/state"
 	"github.com/sluice-gitops/sluice/internal/pipeline/clients"
 	"github.com/sluice-gitops/sluice/internal/text/diag"
@@ -49,6 +50,7 @@ type reading struct {
 	live *Live
 	// selected are the names of the selected topics, sorted. The second round only reads it.
 	selected []string
+	listed   state.Readings[string, state.Topic]
 }
 
 func say(severity diag.Severity, format string, args ...any) diag.Problems {
@@ -76,6 +78,7 @@ func (r *reading) topics(ctx context.Context) diag.Problems {
 	if err != nil {
 		return say(diag.Error, "cannot list the topics: %v", err)
 	}
+	r.listed = topics
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(topics)) {
 		if !r.Filter.SelectsTopic(name) {
@@ -106,18 +109,11 @@ func (r *reading) visibility(ctx context.Context) diag.Problems {
 	if len(r.live.Notices.Of(diag.Error)) > 0 {
 		return nil // the import fails anyway
 	}
-	suspects := state.Set[string]{}
-	for _, acl := range r.live.ACLs {
+	suspects := kafka.SuspectsIn(r.live.ACLs, r.listed, func(acl state.ACL) bool {
 		on := acl.Resource
-		if on.Type != api.ResourceTopic || on.Wildcard() {
-			continue
-		}
-		_, listed := slices.BinarySearch(r.selected, on.Name)
-		if on.PatternType == api.Prefixed && r.Filter.Reaches(on.Name) || !listed && r.Filter.SelectsTopic(on.Name) {
-			suspects.Add(on.Name)
-		}
-	}
-	switch hidden, err := r.from.Kafka.HidesTopics(ctx, slices.Collect(maps.Keys(suspects))); {
+		return on.PatternType == api.Prefixed && r.Filter.Reaches(on.Name) || r.Filter.SelectsTopic(on.Name)
+	})
+	switch hidden, err := r.from.Kafka.HidesTopics(ctx, suspects); {
 	case err != nil:
 		return say(diag.Warning, "the view may be partial: cannot tell whether all topics are listed: %v", err)
 	case hidden:

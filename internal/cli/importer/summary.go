@@ -7,7 +7,6 @@ import (
 	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
 	"github.com/sluice-gitops/sluice/internal/cli/report"
 	"github.com/sluice-gitops/sluice/internal/kinds"
-	"github.com/sluice-gitops/sluice/internal/text/diag"
 	"github.com/sluice-gitops/sluice/internal/text/wording"
 )
 
@@ -19,36 +18,22 @@ type Summary struct {
 	Resources map[api.Kind]int `json:"resources"`
 	Schemas   int              `json:"schemas"`
 	LeftOut   []LeftOut        `json:"leftOut"`
-	Warnings  []Warning        `json:"warnings"`
+	Warnings  report.Warnings  `json:"warnings"`
 	OutputDir string           `json:"outputDir,omitempty"`
 	Files     []Written        `json:"files"`
-}
-
-// Warning is a warning or a note.
-type Warning struct {
-	Severity string `json:"severity"`
-	Message  string `json:"message"`
 }
 
 // Summary reports the result. dir is empty where no files were to be written.
 func (r *Result) Summary(cluster, dir string, files []Written) Summary {
 	s := Summary{
 		Kind: "ImportOutput", Cluster: cluster, Resources: map[api.Kind]int{},
-		LeftOut: append([]LeftOut{}, r.LeftOut...), Warnings: warningsOf(r.Notices), OutputDir: dir, Files: files,
+		LeftOut: append([]LeftOut{}, r.LeftOut...), Warnings: report.Warnings(r.Notices), OutputDir: dir, Files: files,
 	}
 	for _, resource := range r.Resources {
 		s.Resources[resource.ResourceKind()]++
 		s.Schemas += len(api.SchemasOf(resource))
 	}
 	return s
-}
-
-func warningsOf(notices diag.Problems) []Warning {
-	warnings := make([]Warning, len(notices))
-	for i, p := range notices {
-		warnings[i] = Warning{p.Severity.String(), p.Message}
-	}
-	return warnings
 }
 
 // Human returns the summary as text, without its warnings.

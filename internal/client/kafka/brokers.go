@@ -193,7 +193,7 @@ func (r *Reader) readHeirs(ctx context.Context, keys []string) state.Heirs {
 	}
 	names := slices.Sorted(maps.Keys(listed))
 	configs := r.Settings(ctx, names, keys)
-	heirs := state.Heirs{Topics: make(map[string]state.Topic, len(names)), Err: r.checkAllListed(ctx)}
+	heirs := state.Heirs{Topics: make(map[string]state.Topic, len(names)), Err: r.checkAllListed(ctx, listed)}
 	for _, name := range names {
 		switch config := configs.Get(name); {
 		case listed[name].Err != nil || config.Err != nil:
@@ -209,12 +209,12 @@ func (r *Reader) readHeirs(ctx context.Context, keys []string) state.Heirs {
 }
 
 // checkAllListed returns an error unless the principal may describe every topic.
-func (r *Reader) checkAllListed(ctx context.Context) error {
+func (r *Reader) checkAllListed(ctx context.Context, listed state.Readings[string, state.Topic]) error {
 	acls, err := r.ACLs(ctx)
 	if err != nil && !errors.Is(err, state.ErrNoAuthorizer) {
-		return fmt.Errorf("a Deny may hide topics: %w", err)
+		return fmt.Errorf("ACLs may hide topics: %w", err)
 	}
-	hidden, err := r.HidesTopics(ctx, NamedTopics(acls))
+	hidden, err := r.HidesTopics(ctx, SuspectsIn(acls, listed, nil))
 	if hidden {
 		return fmt.Errorf("%s may not describe every topic: allow it Describe and DescribeConfigs on topic *", r.Who())
 	}

@@ -143,10 +143,33 @@ func (r *Reader) readTopicRights(ctx context.Context, names []string) (state.Rea
 // anyTopic stands for the topics that no ACL names.
 const anyTopic = "sluice.probe.of.any.topic"
 
+// Suspects are the names and prefixes under which a listing may lack topics.
+type Suspects struct{ Unlisted, Prefixes state.Set[string] }
+
+// SuspectsIn returns those of the ACLs that matter, or of all for nil. A Deny hides a topic whatever
+// is allowed, and where everyone may use a topic without ACLs, so does an Allow for someone else.
+func SuspectsIn(acls []state.ACL, listed state.Readings[string, state.Topic], matters func(state.ACL) bool) Suspects {
+	s := Suspects{state.Set[string]{}, state.Set[string]{}}
+	for _, acl := range acls {
+		on := acl.Resource
+		switch _, shown := listed[on.Name]; {
+		case on.Type != api.ResourceTopic || on.Wildcard() || matters != nil && !matters(acl):
+		case on.PatternType == api.Prefixed:
+			s.Prefixes.Add(on.Name)
+		case !shown:
+			s.Unlisted.Add(on.Name)
+		}
+	}
+	return s
+}
+
 // HidesTopics reports whether a listing may lack topics, which Kafka leaves out without a word.
 // It tries the suspects, and a name that only a right on all topics would cover.
-func (r *Reader) HidesTopics(ctx context.Context, suspects []string) (bool, error) {
-	for _, reading := range readChunks(ctx, append(slices.Clone(suspects), anyTopic), topicsPerRead, r.readLayouts) {
+func (r *Reader) HidesTopics(ctx context.Context, suspects Suspects) (bool, error) {
+	names := state.Set[string]{anyTopic: {}}
+	maps.Copy(names, suspects.Unlisted)
+	maps.Copy(names, suspects.Prefixes)
+	for _, reading := range readChunks(ctx, slices.Collect(maps.Keys(names)), topicsPerRead, r.readLayouts) {
 		if Unauthorized(reading.Err) {
 			return true, nil
 		}
@@ -155,18 +178,6 @@ func (r *Reader) HidesTopics(ctx context.Context, suspects []string) (bool, erro
 		}
 	}
 	return false, nil
-}
-
-// NamedTopics returns the names and prefixes by which ACLs could hide a topic. A Deny does so whatever
-// is allowed, and where everyone may use a topic without ACLs, so does an Allow for someone else.
-func NamedTopics(acls []state.ACL) []string {
-	names := state.Set[string]{}
-	for _, acl := range acls {
-		if on := acl.Resource; on.Type == api.ResourceTopic && !on.Wildcard() {
-			names.Add(on.Name)
-		}
-	}
-	return slices.Collect(maps.Keys(names))
 }
 
 // Who names the principal in a message, even where it is not known.

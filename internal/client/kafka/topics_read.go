@@ -76,6 +76,12 @@ func (r *Reader) readTopics(ctx context.Context, q *state.Query, running func() 
 	wg.Wait()
 	addConfigs(topics, configs)
 	addConfigs(topics, minimums)
+	for name, policy := range configs {
+		// A refusal lasts, so the plan assumes the worst. A lost connection must not make an approved change look worse.
+		if _, refused := errors.AsType[*kerr.Error](policy.Err); policy.Err != nil && !refused {
+			topics[name] = state.Unreadable[state.Topic](policy.Err)
+		}
+	}
 	for name, minimum := range minimums {
 		if minimum.Presence != state.Present {
 			topics[name] = state.Unreadable[state.Topic](cmp.Or(minimum.Err, errRaced))

@@ -1,6 +1,8 @@
 package kafka_test
 
 import (
+	"fmt"
+	"io"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -27,4 +29,26 @@ func TestATopicThatComesBetweenItsTwoReadsIsReadAgain(t *testing.T) {
 		t.Fatal(got.Err)
 	}
 	equal(t, "retention.ms", "5", got.Value.Config["retention.ms"].Value)
+}
+
+func TestOnlyARefusalLeavesAGrowingTopicsPolicyOpen(t *testing.T) {
+	for answer, want := range map[*kerr.Error]state.Presence{kerr.TopicAuthorizationFailed: state.Present, nil: state.Unknown} {
+		b := newBroker(t)
+		c := b.client(t)
+		wantErrors(t, c.CreateTopics(t.Context(), topics(1)), nil)
+		b.ControlKey(kmsg.DescribeConfigs.Int16(), func(req kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive,staticcheck // kfake's signature
+			b.KeepControl()
+			if answer == nil {
+				return nil, io.EOF, true
+			}
+			resp := req.ResponseKind().(*kmsg.DescribeConfigsResponse)
+			resp.Resources = []kmsg.DescribeConfigsResponseResource{{ResourceName: "t0", ErrorCode: answer.Code}}
+			return resp, nil, true
+		})
+
+		q, live := state.NewQuery(), &state.Snapshot{}
+		q.Topic(topics(2)[0])
+		c.Read(t.Context(), q, live)
+		equal(t, fmt.Sprint("the topic after the answer ", answer), want, live.Topics.Get("t0").Presence)
+	}
 }

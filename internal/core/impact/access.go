@@ -47,9 +47,6 @@ type narrowing struct {
 
 func (n *narrowing) prepare(g *groundwork) {
 	g.principals = append(g.principals, n.edit.principal())
-	for _, own := range n.edit.grants {
-		g.topicNames = g.topicNames || own.Resource.Type == api.ResourceTopic && !single(own.Resource)
-	}
 	if b := n.edit.grants[0].binding; !n.edit.grants[0].isACL() {
 		g.bindings.Add(b.Scope())
 		if b.ScopeType != api.ScopeKafka {
@@ -82,7 +79,7 @@ func (n *narrowing) ask(e *evidence, q *questions) {
 	slices.SortFunc(n.clients.patterns, widestFirst)
 	n.clients.patterns = slices.Compact(n.clients.patterns)
 	n.clients.listed = !single(n.edit.grants[0].Resource)
-	n.clients.ask(q)
+	n.clients.ask(q, n)
 }
 
 // topicsIn returns the listed topics that a pattern matches.

@@ -120,6 +120,51 @@ func TestAReadIsUnusedOnlyWhereThereWasNothingToRead(t *testing.T) {
 	}
 }
 
+// sparing is a cluster that tells offsets only where they are asked for, and keeps those topics.
+type sparing struct {
+	*cluster
+	measured *[]string
+}
+
+func (c sparing) Logs(ctx context.Context, queries map[string]usage.LogQuery) state.Readings[string, *usage.Log] {
+	logs := c.cluster.Logs(ctx, queries)
+	for _, name := range topics {
+		if queries[name].Extent || queries[name].Writes {
+			*c.measured = append(*c.measured, name)
+		} else {
+			logs[name].Value.Partitions = nil
+		}
+	}
+	return logs
+}
+
+func TestThePartitionsOfAPrefixAreReadOnlyIfNoGroupDependsOnIt(t *testing.T) {
+	groups := usage.Groups{All: []*usage.Group{{Name: "own", Type: usage.Classic, Offsets: map[state.TopicRef]map[int32]int64{{Name: "ab"}: {0: 0}}}}}
+	const withGroup, without, writer = "Allow User:x Read a-", "Allow User:y Read a-", "Allow User:x Write a-"
+	all := acls(withGroup, without, writer, "Allow User:x Read group:own")
+	says := map[string]string{withGroup: "own (no members)", without: "a consumer without a group may read a and ab", writer: "writes of the last 24 hours"}
+	for _, c := range []struct{ removed, measured []string }{
+		{[]string{withGroup}, nil},
+		{[]string{without}, []string{"a", "ab"}},
+		{[]string{withGroup, without}, []string{"a", "ab"}},
+		{[]string{without, writer}, []string{"a", "ab"}},
+	} {
+		var measured []string
+		p := &plan.Plan{}
+		for _, grant := range c.removed {
+			p.Steps = append(p.Steps, removal(plan.Run, grant))
+		}
+		a := impact.Assessor{Kafka: sparing{&cluster{acls: all, groups: groups}, &measured}, Timeout: time.Minute}
+		a.Assess(t.Context(), p, impact.Options{})
+		for i, grant := range c.removed {
+			want(t, p.Steps[i], true, says[grant])
+		}
+		if !slices.Equal(measured, c.measured) {
+			t.Errorf("removing %q read the offsets of %q, want %q", c.removed, measured, c.measured)
+		}
+	}
+}
+
 func TestAPrefixedGrantNamesItsTopics(t *testing.T) {
 	for name, c := range map[string]struct {
 		grant    string

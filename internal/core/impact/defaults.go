@@ -58,7 +58,7 @@ func (i inherited) ask(e *evidence, q *questions) {
 func (i inherited) each(e *evidence, f *finding) []finding {
 	view, parts := *e, make([]finding, len(i.judges))
 	view.logs = i.own.answers
-	view.arrange(i.own.logs)
+	view.arrange(slices.Sorted(maps.Keys(i.own.logs)))
 	for n, j := range i.judges {
 		j.assess(&view, &parts[n])
 		f.Producers = append(f.Producers, parts[n].Producers...)

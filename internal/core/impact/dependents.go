@@ -16,6 +16,8 @@ type clients struct {
 	patterns             []state.Pattern
 	// listed is set where the topics come from a listing, and bare where only those without an ACL count.
 	listed, bare bool
+	// stopped keeps the dependents, once any are found.
+	stopped positions
 }
 
 // cut says whom a change cuts off.
@@ -28,16 +30,42 @@ type cut interface {
 	stopsGroup(e *evidence, g *usage.Group, topics positions) bool
 }
 
-func (c *clients) ask(q *questions) {
-	query := usage.LogQuery{Extent: c.consumers, Writes: c.producers}
+func (c *clients) ask(q *questions, by cut) {
+	var wide []state.Pattern
 	for _, p := range c.patterns {
 		if p.OneTopic() {
-			q.log(p.Name, query)
+			q.log(p.Name, usage.LogQuery{Extent: c.consumers, Writes: c.producers})
 		} else if p.Type == api.ResourceTopic {
-			q.matching[p] = both(q.matching[p], query)
+			wide, q.matching[p] = append(wide, p), both(q.matching[p], usage.LogQuery{Extent: c.producers, Writes: c.producers})
 		}
 	}
 	q.groups = q.groups || c.consumers
+	if !c.consumers || c.producers || len(wide) == 0 {
+		return
+	}
+	// A prefix may reach thousands of topics, whose offsets matter only if no group depends on it.
+	q.followUps = append(q.followUps, func(e *evidence, q *questions) {
+		if len(c.dependents(e, by)) > 0 {
+			return
+		}
+		for _, p := range wide {
+			q.matching[p] = usage.LogQuery{Extent: true}
+		}
+	})
+}
+
+// dependents returns the groups that the change stops.
+func (c *clients) dependents(e *evidence, by cut) positions {
+	if c.stopped != nil {
+		return c.stopped
+	}
+	for _, i := range by.suspects(e, c.groups(e.traffic)) {
+		g := e.groups.All[i]
+		if known := g.Err == nil || g.Live() || len(g.Offsets) > 0; known && by.stopsGroup(e, g, e.traffic.read[i]) {
+			c.stopped = append(c.stopped, i)
+		}
+	}
+	return c.stopped
 }
 
 func (c *clients) topics(t *traffic) spans {
@@ -104,16 +132,15 @@ func (c *clients) find(e *evidence, f *finding, by cut) (u use) {
 	if !c.consumers {
 		return u
 	}
-	stopped := by.stopped(e, api.OpRead)
-	first, total := stopped.sample(t.readable)
-	u.readable = listedOf(total, first, func(topic int) string { return e.shown(t.topics[topic]) })
-	if topic, found := stopped.first(t.extentUnread); found {
-		u.unknown = cmp.Or(u.unknown, log(topic).ExtentErr)
+	for _, i := range c.dependents(e, by) {
+		f.Groups = append(f.Groups, groupImpact(e.groups.All[i], 0))
 	}
-	for _, i := range by.suspects(e, c.groups(t)) {
-		g := e.groups.All[i]
-		if known := g.Err == nil || g.Live() || len(g.Offsets) > 0; known && by.stopsGroup(e, g, t.read[i]) {
-			f.Groups = append(f.Groups, groupImpact(g, 0))
+	if len(f.Groups) == 0 {
+		stopped := by.stopped(e, api.OpRead)
+		first, total := stopped.sample(t.readable)
+		u.readable = listedOf(total, first, func(topic int) string { return e.shown(t.topics[topic]) })
+		if topic, found := stopped.first(t.extentUnread); found {
+			u.unknown = cmp.Or(u.unknown, log(topic).ExtentErr)
 		}
 	}
 	// A group that could not be read may read any topic.

@@ -13,6 +13,7 @@ const widens = "it widens access, and takes no grant away"
 
 // widening is a new Allow or role binding. It is never breaking.
 type widening struct {
+	unprepared
 	edit edit
 	risk plan.Risk
 }
@@ -23,13 +24,9 @@ func (w widening) many() (state.Pattern, bool) {
 	return on, on.Type == api.ResourceTopic && !single(on)
 }
 
-func (w widening) prepare(g *groundwork) {
-	_, many := w.many()
-	g.topicNames = g.topicNames || many
-}
-
 func (w widening) ask(_ *evidence, q *questions) {
 	if on, many := w.many(); many {
+		q.listing = true
 		q.log(anyNameIn(on), usage.LogQuery{})
 	}
 }
@@ -61,11 +58,7 @@ func (w widening) assess(e *evidence, f *finding) {
 // unblocking is the removal of a Deny. Who gains by it is who would lose by its return. It is never breaking.
 type unblocking struct{ reverse narrowing }
 
-func (u unblocking) prepare(g *groundwork) {
-	topicNames := g.topicNames
-	u.reverse.prepare(g)
-	g.topicNames = topicNames // no client is looked for
-}
+func (u unblocking) prepare(g *groundwork) { u.reverse.prepare(g) }
 
 func (unblocking) ask(*evidence, *questions) {}
 

@@ -1,7 +1,7 @@
 // Package impact says whom a plan's risky changes would hurt.
 //
 // An Assessor reads usage in two rounds (read.go): first grants and topic settings, then
-// the logs and groups that those show to matter. All else here works on what was read, without I/O.
+// the logs and groups that those show to matter, with a follow-up for logs. All else here works on what was read, without I/O.
 package impact
 
 import (

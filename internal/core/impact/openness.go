@@ -50,7 +50,7 @@ func (c *closing) ask(e *evidence, q *questions) {
 		consumers: on.Type == api.ResourceTopic || on.Type == api.ResourceGroup, producers: on.Type == api.ResourceTopic,
 		patterns: []state.Pattern{on}, listed: !single(on), bare: true,
 	}
-	c.clients.ask(q)
+	c.clients.ask(q, c)
 }
 
 // shuts reports whether a resource is open until the change, and an operation on it no longer is.

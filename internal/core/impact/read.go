@@ -3,6 +3,7 @@ package impact
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -17,9 +18,8 @@ var settingKeys = []string{topicconfig.RemoteStorage}
 
 // groundwork is what the first round reads.
 type groundwork struct {
-	settings   state.Set[string]
-	bindings   state.Set[state.BindingScope]
-	topicNames bool
+	settings state.Set[string]
+	bindings state.Set[state.BindingScope]
 	// principals are those whose ACLs matter. With any, all ACLs are listed.
 	principals []string
 }
@@ -29,7 +29,11 @@ type questions struct {
 	logs map[string]usage.LogQuery
 	// matching asks the same of every topic that a pattern matches.
 	matching map[state.Pattern]usage.LogQuery
-	groups   bool
+	// listing asks for the names of all topics, as any pattern in matching does.
+	listing bool
+	groups  bool
+	// followUps may add to matching, once they have seen the answers.
+	followUps []func(*evidence, *questions)
 	// apart are further logs to read, each into its own answers.
 	apart   []*questions
 	answers state.Readings[string, *usage.Log]
@@ -67,16 +71,11 @@ func (a *Assessor) read(ctx context.Context, judges []judge) *evidence {
 	for _, j := range judges {
 		j.ask(seen, &second)
 	}
-	for pattern, query := range second.matching {
-		second.log(anyNameIn(pattern), query)
-		for _, topic := range seen.topicsIn(pattern) {
-			second.log(topic, query)
-		}
-	}
-	var wg sync.WaitGroup
-	if len(second.logs) > 0 {
-		wg.Go(func() { seen.logs = a.Kafka.Logs(ctx, second.logs) })
-	}
+	var (
+		wg     sync.WaitGroup
+		topics []string
+	)
+	wg.Go(func() { topics = a.readLogs(ctx, &second, seen) })
 	for _, q := range second.apart {
 		if len(q.logs) > 0 {
 			wg.Go(func() { q.answers = a.Kafka.Logs(ctx, q.logs) })
@@ -86,8 +85,76 @@ func (a *Assessor) read(ctx context.Context, judges []judge) *evidence {
 		seen.groups = a.Kafka.Groups(ctx)
 	}
 	wg.Wait()
-	seen.arrange(second.logs)
+	seen.arrange(topics)
+
+	clear(second.matching)
+	for _, ask := range second.followUps {
+		ask(seen, &second)
+	}
+	if a.readMatching(ctx, &second, seen) {
+		seen.arrange(topics)
+	}
 	return seen
+}
+
+var errOffsetsNotRead = errors.New("the offsets were not read: plan again")
+
+// readLogs returns the topics that the questions concern, sorted.
+func (a *Assessor) readLogs(ctx context.Context, q *questions, seen *evidence) (topics []string) {
+	for pattern, query := range q.matching {
+		q.log(anyNameIn(pattern), query)
+	}
+	var (
+		wg     sync.WaitGroup
+		listed state.Readings[string, state.Topic]
+		named  state.Readings[string, *usage.Log]
+	)
+	if len(q.logs) > 0 {
+		wg.Go(func() { named = a.Kafka.Logs(ctx, q.logs) })
+	}
+	if q.listing || len(q.matching) > 0 {
+		listed, seen.topicNamesErr = a.Kafka.Topics(ctx)
+		seen.topicNames = slices.Sorted(maps.Keys(listed))
+	}
+	for pattern := range q.matching {
+		topics = append(topics, seen.topicsIn(pattern)...)
+	}
+	// Until more is asked of them, the listing is all that is known.
+	seen.logs = make(state.Readings[string, *usage.Log], min(len(topics), len(listed)))
+	for _, name := range topics {
+		topic := listed[name]
+		seen.logs[name] = state.Found(&usage.Log{TopicRef: state.TopicRef{Name: name, ID: topic.Value.ID}, ExtentErr: errOffsetsNotRead})
+		if topic.Err != nil {
+			seen.logs[name] = state.Unreadable[*usage.Log](topic.Err)
+		}
+	}
+	wg.Wait()
+	for name := range q.logs {
+		topics, seen.logs[name] = append(topics, name), named.Get(name)
+	}
+	a.readMatching(ctx, q, seen)
+	slices.Sort(topics)
+	return slices.Compact(topics)
+}
+
+// readMatching reads the logs of which a pattern asks more than has been asked, and reports whether there were any.
+func (a *Assessor) readMatching(ctx context.Context, q *questions, seen *evidence) bool {
+	asked := map[string]usage.LogQuery{}
+	for pattern, query := range q.matching {
+		for _, name := range seen.topicsIn(pattern) {
+			if more := both(q.logs[name], query); more != q.logs[name] {
+				q.logs[name], asked[name] = more, more
+			}
+		}
+	}
+	if len(asked) == 0 {
+		return false
+	}
+	answers := a.Kafka.Logs(ctx, asked)
+	for name := range asked {
+		seen.logs[name] = answers.Get(name)
+	}
+	return true
 }
 
 func (a *Assessor) readGroundwork(ctx context.Context, g groundwork) *evidence {
@@ -103,12 +170,6 @@ func (a *Assessor) readGroundwork(ctx context.Context, g groundwork) *evidence {
 	}
 	if len(g.principals) > 0 {
 		wg.Go(func() { acls, aclsErr = a.Kafka.ACLs(ctx, g.principals...) })
-	}
-	if g.topicNames {
-		wg.Go(func() {
-			topics, err := a.Kafka.Topics(ctx)
-			seen.topicNames, seen.topicNamesErr = slices.Sorted(maps.Keys(topics)), err
-		})
 	}
 	if a.Roles != nil && len(g.bindings) > 0 {
 		// A silent MDS must leave time for the second round.

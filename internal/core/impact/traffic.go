@@ -31,10 +31,11 @@ type traffic struct {
 	readersIn     map[span]positions
 }
 
-func (e *evidence) arrange(asked map[string]usage.LogQuery) {
-	t := &traffic{topics: slices.Sorted(maps.Keys(asked)), readersIn: map[span]positions{}}
+// arrange takes the topics sorted.
+func (e *evidence) arrange(topics []string) {
+	t := &traffic{topics: topics, readersIn: map[span]positions{}}
 	e.traffic, t.readers, t.lastWrite = t, make([]positions, len(t.topics)), make([]int64, len(t.topics))
-	byRef := make(map[state.TopicRef]int, len(t.topics))
+	byID := make(map[state.TopicID]int, len(t.topics))
 	for i, name := range t.topics {
 		note := func(list *positions, holds bool) {
 			if holds {
@@ -42,10 +43,9 @@ func (e *evidence) arrange(asked map[string]usage.LogQuery) {
 			}
 		}
 		reading := e.logs.Get(name)
-		byRef[state.TopicRef{Name: name}] = i
 		note(&t.unread, reading.Err != nil)
 		if log := reading.Value; reading.Presence == state.Present {
-			byRef[state.TopicRef{ID: log.ID}], t.lastWrite[i] = i, log.LastWrite.Unix()
+			byID[log.ID], t.lastWrite[i] = i, log.LastWrite.Unix()
 			note(&t.present, true)
 			note(&t.writing, e.recent(log))
 			note(&t.unproven, !e.recent(log) && log.WritesErr == nil && unprovenSilence(log) != "")
@@ -70,7 +70,11 @@ func (e *evidence) arrange(asked map[string]usage.LogQuery) {
 		}
 		var read positions
 		for _, ref := range refs {
-			if topic, wanted := byRef[ref]; wanted {
+			topic, wanted := byID[ref.ID]
+			if ref.Name != "" {
+				topic, wanted = slices.BinarySearch(t.topics, ref.Name)
+			}
+			if wanted {
 				read = append(read, topic)
 			}
 		}
@@ -79,7 +83,7 @@ func (e *evidence) arrange(asked map[string]usage.LogQuery) {
 			t.readers[topic] = append(t.readers[topic], i)
 		}
 		t.groups = append(t.groups, g.Name)
-		t.read = append(t.read, slices.DeleteFunc(read, func(topic int) bool { return e.logs[t.topics[topic]].Presence != state.Present }))
+		t.read = append(t.read, slices.DeleteFunc(read, func(topic int) bool { return !spans{{topic, topic + 1}}.meet(t.present) }))
 		if g.Err != nil {
 			t.unreadGroups = append(t.unreadGroups, i)
 		}

@@ -16,7 +16,6 @@ func TestBadSpecs(t *testing.T) {
 	}{
 		{source.Spec{}, "exactly one"},
 		{source.Spec{Git: &source.Git{Repo: web}, OCI: &source.OCI{}}, "exactly one"},
-		{git(source.Git{}), "repo is required"},
 		{git(source.Git{Repo: "file://" + t.TempDir()}), "local paths"},
 		{git(source.Git{Repo: t.TempDir()}), "local paths"},
 		{git(source.Git{Repo: "../repo"}), "local paths"},
@@ -39,9 +38,7 @@ func TestBadSpecs(t *testing.T) {
 		{source.Spec{OCI: &source.OCI{Image: host + "/config", Auth: "token", Secret: with(nil, "username", "me")}}, `needs the key "password"`},
 		{source.Spec{Helm: &source.Helm{Repo: "file:///charts", Chart: "app"}}, "repo must be"},
 		{source.Spec{Helm: &source.Helm{Repo: "oci://me:s3cret@" + host, Chart: "app"}}, "repo must be"},
-		{helm(source.Helm{Chart: "team/"}), "without /"},
 		{helm(source.Helm{Version: "newest"}), "not a version"},
-		{helm(source.Helm{Namespace: "a", DeployNamespace: "b"}), "only one of"},
 		{helm(source.Helm{ReleaseName: "No Good"}), "releaseName"},
 		{helm(source.Helm{ValuesFiles: [][]byte{nil, []byte("a: 1\nb: *s3cret")}}), "valuesFileRefs[1]:2: invalid YAML"},
 		{helm(source.Helm{Values: []byte(`["s3cret"]`)}), "values must be a map"},

@@ -35,8 +35,6 @@ func newRemote(spec Spec) (remote, error) {
 	// The library's error would quote the URL, which may hold a password.
 	endpoint, err := transport.NewEndpoint(spec.Repo)
 	switch {
-	case spec.Repo == "":
-		return nil, errors.New("repo is required")
 	case err == nil && endpoint.Protocol == "file":
 		return nil, errors.New("repo: local paths and file:// are refused: use an https://, http://, ssh:// or git:// URL")
 	case err != nil || endpoint.Host == "" || strings.ContainsFunc(endpoint.Path, func(r rune) bool { return r < ' ' }):

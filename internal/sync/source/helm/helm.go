@@ -4,7 +4,6 @@ package helm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -33,9 +32,6 @@ type Spec struct {
 
 // Release checks and returns what the spec says about rendering.
 func (s Spec) Release() (*Release, error) {
-	if s.Namespace != "" && s.DeployNamespace != "" {
-		return nil, errors.New("set only one of namespace and deployNamespace")
-	}
 	if namespace := cmp.Or(s.Namespace, s.DeployNamespace); namespace != "" && validation.IsDNS1123Label(namespace) != nil {
 		return nil, fmt.Errorf("%q is not a valid namespace", namespace)
 	}
@@ -72,9 +68,6 @@ type published struct {
 
 // New checks a spec. It makes no connection.
 func New(spec Spec) (*Chart, error) {
-	if spec.Chart == "" || strings.Contains(spec.Chart, "/") {
-		return nil, errors.New("chart must be a name without /: the rest belongs in repo")
-	}
 	user, password, err := web.Secret(spec.Secret).Login(spec.Auth)
 	if err != nil {
 		return nil, err
