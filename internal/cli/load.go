@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -95,7 +94,7 @@ func (l *loading) loadInput(f inputFlags) *manifest.Set {
 		show(done, total)
 		makeRoom(total, heapEach)
 	}
-	defer keepCollector()()
+	defer collectAt(100)()
 	set, problems := manifest.Load(in)
 	l.doing("checking manifests")
 	l.problems = append(l.problems, problems...)
@@ -111,7 +110,9 @@ func (l *loading) loadInput(f inputFlags) *manifest.Set {
 func (l *loading) manifests(f inputFlags) *manifest.Set {
 	set := l.loadInput(f)
 	l.disregard(set)
-	l.noteUnread(f, len(set.Resources))
+	if set.Subfolders {
+		l.noteUnread(f, len(set.Resources))
+	}
 	return set
 }
 
@@ -177,7 +178,7 @@ func (l *loading) compile(resources []resourceDoc, known clusters, consent state
 func (l *loading) admitted(resources []resourceDoc, known clusters, consent state.Consent) ([]*pipeline.Candidate, *state.Claims) {
 	if len(resources) > many {
 		// All that admission allocates stays in use, so room for as much garbage would only double the peak.
-		defer debug.SetGCPercent(debug.SetGCPercent(15))
+		defer collectAt(15)()
 	}
 	candidates, named := make([]*pipeline.Candidate, len(resources)), map[string]*pipeline.Cluster{}
 	l.house = nil

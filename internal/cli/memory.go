@@ -5,31 +5,31 @@ import (
 	"runtime/metrics"
 )
 
-// The heap that a run takes in the end for each object, if it only checks them, and if it plans.
 const (
-	heapToCheck = 4400
-	heapToPlan  = 9000
+	// heapToCheck and heapToPlan are the bytes that a run takes in the end for each object.
+	heapToCheck, heapToPlan = 4400, 9000
+	// maxRoom is for input whose documents turn out to be no objects.
+	maxRoom = 440e6
+	// many is the number of objects from which memory matters more than the time to collect garbage.
+	many = 20_000
 )
-
-// many is the number of objects from which memory matters more than the time to collect garbage.
-const many = 20_000
 
 // makeRoom lets the parser's garbage fill the heap that the run will take anyway, which spares most collections.
 func makeRoom(objects, heapEach int) {
 	// This waits for a collection that has begun. Beside the parser, one takes twice as long and frees less.
 	debug.SetGCPercent(-1)
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(heap)
+	live := max(int64(heap[0].Value.Uint64()), 4<<20) // Go scales its least heap by the percentage too
 	least := 100
 	if objects > many {
 		least = 50
 	}
-	// Go scales its least heap of 4 MiB by the percentage too.
-	debug.SetGCPercent(max(least, 100*objects*heapEach/max(int(live[0].Value.Uint64()), 4<<20)-100))
+	debug.SetGCPercent(max(least, int(100*min(int64(objects)*int64(heapEach), maxRoom)/live-100)))
 }
 
-// keepCollector returns what undoes a change to the collector's pace.
-func keepCollector() (restore func()) {
-	percent := debug.SetGCPercent(100)
-	return func() { debug.SetGCPercent(percent) }
+// collectAt sets how far the heap may grow between collections, in percent, until restore is called.
+func collectAt(percent int) (restore func()) {
+	before := debug.SetGCPercent(percent)
+	return func() { debug.SetGCPercent(before) }
 }

@@ -39,6 +39,7 @@ type finder struct {
 	files          []file
 	patches        []file // set aside from files
 	ignored        int
+	subfolders     bool // there are some
 	kustomizations kustomizations
 	problems       diag.Problems
 	budget         *budget
@@ -128,6 +129,7 @@ func (f *finder) entry(path, resolved string, mode fs.FileMode) {
 		}
 		mode, resolved = info.Mode(), realPath(path)
 	}
+	f.subfolders = f.subfolders || mode.IsDir()
 	isFolder, isManifest := mode.IsDir() && f.recursive, mode.IsRegular() && hasManifestExtension(path)
 	if mode.IsRegular() && isKustomization(filepath.Base(path)) {
 		f.kustomizations.read(path)

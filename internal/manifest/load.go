@@ -27,7 +27,7 @@ func Load(in Input) (*Set, diag.Problems) {
 		parallel.OnCores(min(batch, len(documents)-done), func(i int) { results[done+i] = loadWithinBudget(documents[done+i], nil) })
 	}
 
-	set := &Set{Resources: make([]Document[api.Resource], 0, len(documents))}
+	set := &Set{Resources: make([]Document[api.Resource], 0, len(documents)), Subfolders: found.subfolders}
 	configMaps := map[configMapName][]configMap{}
 	for _, r := range results {
 		for _, c := range r.configMaps {

@@ -37,6 +37,8 @@ type Set struct {
 	RuleSets  []Document[*kafkaapi.KafkaRuleSet]
 	Policies  []Document[*supervisor.ApprovalPolicy]
 	Windows   []Document[supervisor.Window]
+	// Subfolders is set if a named folder has any, read or not.
+	Subfolders bool
 }
 
 // Len returns the number of objects of all kinds.

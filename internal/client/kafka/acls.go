@@ -36,10 +36,18 @@ func (r *Reader) readACLs(ctx context.Context, scopes state.Set[state.ACLScope])
 	}
 	type byFilter = state.Readings[state.ACLScope, map[state.ACLScope][]state.ACL]
 	accounts := namesAccounts(scopes)
+	// Few runs ask for a whole pattern or principal, and a listing may have 100,000 ACLs to look up.
+	tried := 1
+	for scope := range scopes {
+		if scope.Principal == "" || scope.Resource == (state.Pattern{}) {
+			tried = len(state.ACL{}.Scopes())
+		}
+	}
 	found := readChunks(ctx, slices.Collect(maps.Keys(filters)), 1, func(ctx context.Context, filter []state.ACLScope) (byFilter, error) {
-		inScope := map[state.ACLScope][]state.ACL{}
+		inScope := make(map[state.ACLScope][]state.ACL, len(scopes)/len(filters))
 		err := r.findACLs(ctx, filter[0], accounts, func() { clear(inScope) }, func(acl state.ACL) {
-			for _, scope := range acl.Scopes() {
+			all := acl.Scopes()
+			for _, scope := range all[:tried] {
 				if scopes.Has(scope) {
 					inScope[scope] = append(inScope[scope], acl)
 				}

@@ -41,6 +41,7 @@ type Claims struct {
 // Query returns what has to be read to plan these claims, and no more.
 func (c *Claims) Query() *Query {
 	q := NewQuery()
+	q.Topics, q.ACLs = make(map[string]TopicQuery, acting(c.Topics)), make(Set[ACLScope], acting(c.ACLs)*2/3)
 	c.ask(q, (*Owner).Acts)
 	// Roles cannot be listed by topic, so a topic's owner finds only those of the declared applications.
 	if slices.ContainsFunc(c.Sharings, func(s Claim[Sharing]) bool { return s.Owner.Acts() }) {
@@ -80,6 +81,11 @@ func (c *Claims) ask(q *Query, counts func(*Owner) bool) {
 	ask(c.Bindings, counts, q.Binding)
 	ask(c.Resets, counts, func(r OffsetReset) { q.Positions[r.Subscription] = r.To.Time })
 	c.askUndo(q, counts)
+}
+
+func acting[V any](claims []Claim[V]) (n int) {
+	ask(claims, (*Owner).Acts, func(V) { n++ })
+	return n
 }
 
 func ask[V any](claims []Claim[V], counts func(*Owner) bool, add func(V)) {
