@@ -149,7 +149,7 @@ func (l *loading) requireCluster(name string, resources []resourceDoc, known clu
 		return
 	}
 	const field = "spec.clusterRef.name"
-	message := fmt.Sprintf("no KafkaCluster %q in -c; %s", name, suggest.Hint(name, known.names()))
+	message := fmt.Sprintf("no KafkaCluster %q in -c; pass its file too, leave its resources out with --cluster, or mend the name: %s", name, suggest.Hint(name, known.names()))
 	if l.declared[name] != nil {
 		message = fmt.Sprintf("no KafkaCluster %q in -c is in environment %s; pass its file too, or choose another cluster with --cluster", name, l.environment)
 	}

@@ -39,7 +39,7 @@ func mappingFile(path string) (importer.Strategy, error) {
 
 func (f *namespaceFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.strategy, "namespace-strategy", singleNamespace, "the `way` to choose namespaces: single, prefix, regex or mapping-file")
-	flags.StringVar(&f.fallback, "namespace", "default", "the `name` of the namespace for all that the strategy does not place")
+	flags.StringVarP(&f.fallback, "namespace", "n", "default", "the `name` of the namespace for all that the strategy does not place")
 	for _, s := range namespaceStrategies {
 		flags.String(s.flag, s.preset, "for the "+s.name+" strategy: "+s.usage)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/pipeline/rules"
 	"github.com/sluice-gitops/sluice/internal/text/diag"
 	"github.com/sluice-gitops/sluice/internal/text/suggest"
+	"github.com/sluice-gitops/sluice/internal/text/wording"
 )
 
 type resourceDoc = manifest.Document[api.Resource]
@@ -42,6 +43,7 @@ type loading struct {
 	namespace string
 	// opensGates is set where a flag lets the run remove what no manifest declares, or discard data.
 	opensGates bool
+	prunes     bool
 	policies   policies
 	selection  selection
 	// house has the rules that the resources were last admitted under.
@@ -112,8 +114,20 @@ func (l *loading) manifests(f inputFlags) *manifest.Set {
 	l.disregard(set)
 	if set.Subfolders {
 		l.noteUnread(f, len(set.Resources))
+		l.refuseUnread(f, len(set.Resources))
 	}
 	return set
+}
+
+// refuseUnread keeps --prune from taking for undeclared what a subfolder declares.
+func (l *loading) refuseUnread(f inputFlags, count int) {
+	if !l.prunes || f.recursive {
+		return
+	}
+	all, _ := manifest.Load(manifest.Input{Paths: slices.DeleteFunc(slices.Clone(f.paths), func(path string) bool { return path == "-" }), Recursive: true})
+	if unread := len(all.Resources) - count; unread > 0 {
+		l.fail("subfolders hold %s, whose access --prune could remove: pass -R, or list those folders in .sluiceignore", wording.Count(unread, "more resource"))
+	}
 }
 
 // noteUnread tells of subfolders that were left out. Without any resource, requireResources does.

@@ -65,6 +65,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	l := a.loadingOf(req.input)
 	l.simulated, l.reviewed = req.connect.sandbox, req.reviewed != "" || req.supposes
 	l.opensGates = !req.supposes && (req.consent.Prune || req.consent.Destructive || req.consent.Delete || len(req.approved) > 0)
+	l.prunes = l.opensGates && req.consent.Prune
 	known := l.clusters(req.connect.clusterFlags)
 	clustersOK := !l.failed()
 	if !clustersOK && l.environment != "" {

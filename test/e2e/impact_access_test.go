@@ -125,6 +125,22 @@ func TestImpactThatMayNotBeReadIsUnknown(t *testing.T) {
 	}
 }
 
+func TestImpactOnAPrefixWithAHiddenTopicIsUnknown(t *testing.T) {
+	f := newFixture(t)
+	f.givenTopic("~shop.cards", live{})
+	f.givenRecords("~shop.cards", 0, 1, 0)
+	f.givenACLs(each("Allow User:~app", "Read topic:prefixed:~shop.", "Write topic:prefixed:~shop.")...)
+	f.actAs(append(each("Allow User:~sluice", "Describe cluster:literal:kafka-cluster", "Describe topic:prefixed:~", "Describe group:literal:*"),
+		"Deny User:~sluice All topic:literal:~shop.cards")...)
+
+	f.declare(policy("~p", `rules: [{principal: "User:~app", resource: {type: topic, name: ~shop., patternType: prefixed}, operations: [Describe]}]`))
+	r := f.diff().wantExit(exitOK)
+	for _, part := range []string{"User:~app Read", "User:~app Write"} {
+		wantSame(t, "breaking of "+part, r.harm(part).Breaking, true)
+		wantText(t, "warnings", strings.Join(r.change(part).Warnings, "\n"), "lacks the right Describe on topic ~shop.cards")
+	}
+}
+
 func TestImpactOfASilentBrokerIsUnknown(t *testing.T) {
 	f := newFixtureOn(t, threeBrokers)
 	f.givenTopic("~orders", live{})

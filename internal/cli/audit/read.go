@@ -119,7 +119,7 @@ func (live *Live) managedTopics(claims *state.Claims, o Options) (names []string
 // HidesTopics looks for topics that the listing left out, among the names that ACLs and manifests give.
 // It also returns those of the names that are not listed.
 func (live *Live) HidesTopics(ctx context.Context, from *kafka.Reader, claims *state.Claims, o Options) (bool, state.Set[string], error) {
-	suspects := kafka.SuspectsIn(live.ACLs, live.Topics, func(acl state.ACL) bool {
+	suspects := state.SuspectsIn(live.ACLs, live.Topics, func(acl state.ACL) bool {
 		if acl.Resource.PatternType == api.Prefixed {
 			return o.filter().Reaches(acl.Resource.Name)
 		}
@@ -142,7 +142,7 @@ func (live *Live) checkView(ctx context.Context, from *kafka.Reader, claims *sta
 		live.unread("whether all topics are listed", err, "")
 	case hidden:
 		live.say(diag.Warning, fmt.Sprintf("the view may be partial: Kafka lists only the topics that %s may describe, %s; "+
-			"for the whole cluster, allow it Describe and DescribeConfigs on topic *", from.Who(), so))
+			"for the whole cluster, %s", from.Who(), so, kafka.ToListAll))
 	default:
 		live.Missing = unlisted
 	}

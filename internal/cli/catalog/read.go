@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sluice-gitops/sluice/internal/cli/audit"
+	"github.com/sluice-gitops/sluice/internal/client/kafka"
 	"github.com/sluice-gitops/sluice/internal/core/plan"
 	"github.com/sluice-gitops/sluice/internal/domain/state"
 	"github.com/sluice-gitops/sluice/internal/domain/usage"
@@ -74,7 +75,7 @@ func Read(ctx context.Context, from *clients.Services, claims *state.Claims, o O
 
 	if live.HidesTopics {
 		live.Notices = append(live.Notices, notice(diag.Warning, "topics may be missing: Kafka lists only those that %s may describe; "+
-			"for the whole cluster, allow it Describe on topic *", from.Kafka.Who()))
+			"for the whole cluster, %s", from.Kafka.Who(), kafka.ToListAll))
 	}
 	if state.NoAuthorizer(live.ACLsErr) {
 		live.ACLsErr, live.Grants.Openness = nil, state.Open

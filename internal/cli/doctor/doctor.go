@@ -168,7 +168,7 @@ func (p Target) admin(ctx context.Context, listACLs func() ([]state.ACL, error))
 		return finding(checkAdmin, Fail, "%v", err)
 	}
 	acls, _ := listACLs() // the next check reports a failure
-	hidden, err := reader.HidesTopics(ctx, kafka.SuspectsIn(acls, topics, nil))
+	hidden, err := reader.HidesTopics(ctx, state.SuspectsIn(acls, topics, nil))
 	if hidden {
 		return finding(checkAdmin, Pass, "topics listed: %d; there may be more, which %s may not describe", len(topics), reader.Who())
 	}

@@ -108,7 +108,7 @@ func TestOnlyARightThatIsNeededAndKnownToBeLackingFails(t *testing.T) {
 	} {
 		c := Target{Services: services}.lack(onOrders(api.OpAlter), need{tc.urgency, []string{"growing"}}, tc.known)
 		equal(t, "check", verdicts([]Check{c}), string(tc.status)+" right:topic:orders:Alter")
-		equal(t, "message", c.Message, tc.message+"; this ACL grants it: Allow User:ci Alter on topic orders")
+		equal(t, "message", c.Message, tc.message+"; this ACL grants it, unless a Deny applies: Allow User:ci Alter on topic orders")
 	}
 }
 

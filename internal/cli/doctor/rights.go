@@ -83,7 +83,7 @@ func (p Target) lack(r plan.Right, n need, known bool) Check {
 	} else if c.Message = fmt.Sprintf("%s lacks %s", reader.Who(), what); n.urgency != optional {
 		c.Status = Fail
 	}
-	c.Message += "; this ACL grants it: " + acl.String()
+	c.Message += "; this ACL grants it, unless a Deny applies: " + acl.String()
 	return c
 }
 

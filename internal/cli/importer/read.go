@@ -109,7 +109,7 @@ func (r *reading) visibility(ctx context.Context) diag.Problems {
 	if len(r.live.Notices.Of(diag.Error)) > 0 {
 		return nil // the import fails anyway
 	}
-	suspects := kafka.SuspectsIn(r.live.ACLs, r.listed, func(acl state.ACL) bool {
+	suspects := state.SuspectsIn(r.live.ACLs, r.listed, func(acl state.ACL) bool {
 		on := acl.Resource
 		return on.PatternType == api.Prefixed && r.Filter.Reaches(on.Name) || r.Filter.SelectsTopic(on.Name)
 	})
@@ -118,7 +118,7 @@ func (r *reading) visibility(ctx context.Context) diag.Problems {
 		return say(diag.Warning, "the view may be partial: cannot tell whether all topics are listed: %v", err)
 	case hidden:
 		return say(diag.Warning, "the view may be partial: Kafka lists only the topics that %s may describe, which are not all; "+
-			"for the whole cluster, allow it Describe and DescribeConfigs on topic *", r.from.Kafka.Who())
+			"for the whole cluster, %s", r.from.Kafka.Who(), kafka.ToListAll)
 	}
 	return nil
 }

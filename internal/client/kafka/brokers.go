@@ -214,9 +214,9 @@ func (r *Reader) checkAllListed(ctx context.Context, listed state.Readings[strin
 	if err != nil && !errors.Is(err, state.ErrNoAuthorizer) {
 		return fmt.Errorf("ACLs may hide topics: %w", err)
 	}
-	hidden, err := r.HidesTopics(ctx, SuspectsIn(acls, listed, nil))
+	hidden, err := r.HidesTopics(ctx, state.SuspectsIn(acls, listed, nil))
 	if hidden {
-		return fmt.Errorf("%s may not describe every topic: allow it Describe and DescribeConfigs on topic *", r.Who())
+		return fmt.Errorf("%s may not describe every topic: %s", r.Who(), ToListAll)
 	}
 	return err
 }

@@ -143,29 +143,12 @@ func (r *Reader) readTopicRights(ctx context.Context, names []string) (state.Rea
 // anyTopic stands for the topics that no ACL names.
 const anyTopic = "sluice.probe.of.any.topic"
 
-// Suspects are the names and prefixes under which a listing may lack topics.
-type Suspects struct{ Unlisted, Prefixes state.Set[string] }
-
-// SuspectsIn returns those of the ACLs that matter, or of all for nil. A Deny hides a topic whatever
-// is allowed, and where everyone may use a topic without ACLs, so does an Allow for someone else.
-func SuspectsIn(acls []state.ACL, listed state.Readings[string, state.Topic], matters func(state.ACL) bool) Suspects {
-	s := Suspects{state.Set[string]{}, state.Set[string]{}}
-	for _, acl := range acls {
-		on := acl.Resource
-		switch _, shown := listed[on.Name]; {
-		case on.Type != api.ResourceTopic || on.Wildcard() || matters != nil && !matters(acl):
-		case on.PatternType == api.Prefixed:
-			s.Prefixes.Add(on.Name)
-		case !shown:
-			s.Unlisted.Add(on.Name)
-		}
-	}
-	return s
-}
+// ToListAll says what lets the principal see every topic.
+const ToListAll = "allow it Describe and DescribeConfigs on topic *, and remove any Deny that applies to it"
 
 // HidesTopics reports whether a listing may lack topics, which Kafka leaves out without a word.
 // It tries the suspects, and a name that only a right on all topics would cover.
-func (r *Reader) HidesTopics(ctx context.Context, suspects Suspects) (bool, error) {
+func (r *Reader) HidesTopics(ctx context.Context, suspects state.Suspects) (bool, error) {
 	names := state.Set[string]{anyTopic: {}}
 	maps.Copy(names, suspects.Unlisted)
 	maps.Copy(names, suspects.Prefixes)

@@ -165,6 +165,47 @@ func TestThePartitionsOfAPrefixAreReadOnlyIfNoGroupDependsOnIt(t *testing.T) {
 	}
 }
 
+// denied is a cluster that refuses to describe the names with a prefix.
+type denied struct {
+	withLog
+	prefix string
+}
+
+func (c denied) Logs(ctx context.Context, queries map[string]usage.LogQuery) state.Readings[string, *usage.Log] {
+	logs := c.withLog.Logs(ctx, queries)
+	for name := range queries {
+		if strings.HasPrefix(name, c.prefix) {
+			logs[name] = state.Unreadable[*usage.Log](errors.New("refused"))
+		}
+	}
+	return logs
+}
+
+func TestATopicThatAnACLHidesWithinAPrefixIsUnknown(t *testing.T) {
+	const read, write, unknown = "Allow User:x Read z-", "Allow User:x Write z-", "whose use is unknown"
+	for hider, hides := range map[string]bool{"Deny User:ci All z.a": true, "Deny User:* All z.-": true, "Allow User:y Read z.a": true, "Deny User:ci All z1": false} {
+		for says, s := range map[string]*plan.Step{
+			"reader: " + unknown:                        removal(plan.Run, read),
+			"writer: " + unknown:                        removal(plan.Run, write),
+			"Deny: " + unknown:                          addition(plan.Run, "Deny User:x Read z-"),
+			"grant: which topics it reaches is unknown": addition(plan.Run, "Allow User:new Write z-"),
+		} {
+			t.Run(hider+", "+says, func(t *testing.T) {
+				a := impact.Assessor{Kafka: denied{withLog{cluster: &cluster{acls: acls(read, write, hider)}, log: unwritten}, "z."}, Timeout: time.Minute}
+				a.Assess(t.Context(), &plan.Plan{Steps: []*plan.Step{s}}, impact.Options{})
+				what, text, _ := strings.Cut(says, ": ")
+				if !hides {
+					text = ""
+				}
+				want(t, s, hides && what != "grant", text)
+				if what == "grant" && (s.Risk().Level == plan.Low) == hides {
+					t.Errorf("the risk is %+v", s.Risk())
+				}
+			})
+		}
+	}
+}
+
 func TestAPrefixedGrantNamesItsTopics(t *testing.T) {
 	for name, c := range map[string]struct {
 		grant    string

@@ -112,9 +112,7 @@ func (c *clients) find(e *evidence, f *finding, by cut) (u use) {
 	if len(topics) > 0 && c.listed {
 		u.unknown = e.topicNamesErr
 	}
-	if topic, found := topics.first(t.unread); found {
-		u.unknown = cmp.Or(u.unknown, e.logs.Get(t.topics[topic]).Err)
-	}
+	u.unknown = cmp.Or(u.unknown, e.unreadIn(topics))
 	if c.producers {
 		stopped := by.stopped(e, api.OpWrite)
 		newest, total := t.newest(stopped)

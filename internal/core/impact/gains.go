@@ -13,7 +13,6 @@ const widens = "it widens access, and takes no grant away"
 
 // widening is a new Allow or role binding. It is never breaking.
 type widening struct {
-	unprepared
 	edit edit
 	risk plan.Risk
 }
@@ -24,10 +23,15 @@ func (w widening) many() (state.Pattern, bool) {
 	return on, on.Type == api.ResourceTopic && !single(on)
 }
 
+func (w widening) prepare(g *groundwork) {
+	if _, many := w.many(); many {
+		g.principals = append(g.principals, w.edit.principal()) // other ACLs may hide topics
+	}
+}
+
 func (w widening) ask(_ *evidence, q *questions) {
 	if on, many := w.many(); many {
-		q.listing = true
-		q.log(anyNameIn(on), usage.LogQuery{})
+		q.matching[on] = both(q.matching[on], usage.LogQuery{})
 	}
 }
 
@@ -39,7 +43,7 @@ func (w widening) assess(e *evidence, f *finding) {
 		}
 		return
 	}
-	reached, err := e.topicsIn(on), cmp.Or(e.topicNamesErr, e.logs.Get(anyNameIn(on)).Err)
+	reached, err := e.topicsIn(on), cmp.Or(e.topicNamesErr, e.unreadIn(spans{spanOf(e.traffic.topics, on)}), e.grants.aclsErr)
 	if len(reached) > 0 {
 		f.say("it reaches %s: %s", counted(len(reached), "existing topic"), listedUpTo(maxListed, reached, e.shown))
 	}

@@ -29,9 +29,7 @@ type questions struct {
 	logs map[string]usage.LogQuery
 	// matching asks the same of every topic that a pattern matches.
 	matching map[state.Pattern]usage.LogQuery
-	// listing asks for the names of all topics, as any pattern in matching does.
-	listing bool
-	groups  bool
+	groups   bool
 	// followUps may add to matching, once they have seen the answers.
 	followUps []func(*evidence, *questions)
 	// apart are further logs to read, each into its own answers.
@@ -53,9 +51,12 @@ type evidence struct {
 	// topicNames are those that sluice may describe, sorted.
 	topicNames    []string
 	topicNamesErr error
-	logs          state.Readings[string, *usage.Log]
-	groups        usage.Groups
-	traffic       *traffic
+	// suspects are the names under which acls may hide a topic from that listing, sorted.
+	suspects []string
+	acls     []state.ACL
+	logs     state.Readings[string, *usage.Log]
+	groups   usage.Groups
+	traffic  *traffic
 	// tenants are the owners whose prefixes limit the names that may be shown.
 	tenants []*state.Owner
 }
@@ -112,9 +113,9 @@ func (a *Assessor) readLogs(ctx context.Context, q *questions, seen *evidence) (
 	if len(q.logs) > 0 {
 		wg.Go(func() { named = a.Kafka.Logs(ctx, q.logs) })
 	}
-	if q.listing || len(q.matching) > 0 {
+	if len(q.matching) > 0 {
 		listed, seen.topicNamesErr = a.Kafka.Topics(ctx)
-		seen.topicNames = slices.Sorted(maps.Keys(listed))
+		seen.topicNames, seen.suspects = slices.Sorted(maps.Keys(listed)), namesOf(state.SuspectsIn(seen.acls, listed, nil))
 	}
 	for pattern := range q.matching {
 		topics = append(topics, seen.topicsIn(pattern)...)
@@ -130,20 +131,40 @@ func (a *Assessor) readLogs(ctx context.Context, q *questions, seen *evidence) (
 	}
 	wg.Wait()
 	for name := range q.logs {
-		topics, seen.logs[name] = append(topics, name), named.Get(name)
+		seen.logs[name] = named.Get(name)
 	}
 	a.readMatching(ctx, q, seen)
+	topics = slices.AppendSeq(topics, maps.Keys(q.logs))
 	slices.Sort(topics)
 	return slices.Compact(topics)
 }
 
-// readMatching reads the logs of which a pattern asks more than has been asked, and reports whether there were any.
+func namesOf(suspects state.Suspects) []string {
+	names := slices.Collect(maps.Keys(suspects.Unlisted))
+	for prefix := range suspects.Prefixes {
+		names = append(names, anyNameIn(state.Pattern{Name: prefix}))
+	}
+	slices.Sort(names)
+	return names
+}
+
+var wholeLog = usage.LogQuery{Extent: true, Writes: true}
+
+// readMatching reads the logs of which a pattern asks more than has been asked, and tries the suspects
+// within it. It reports whether there were any.
 func (a *Assessor) readMatching(ctx context.Context, q *questions, seen *evidence) bool {
 	asked := map[string]usage.LogQuery{}
 	for pattern, query := range q.matching {
 		for _, name := range seen.topicsIn(pattern) {
 			if more := both(q.logs[name], query); more != q.logs[name] {
 				q.logs[name], asked[name] = more, more
+			}
+		}
+		within := spanOf(seen.suspects, pattern)
+		for _, name := range seen.suspects[within.from:within.to] {
+			if _, tried := q.logs[name]; !tried {
+				// One that has been made since the listing has to be read whole, as no follow-up will.
+				q.logs[name], asked[name] = wholeLog, wholeLog
 			}
 		}
 	}
@@ -161,7 +182,6 @@ func (a *Assessor) readGroundwork(ctx context.Context, g groundwork) *evidence {
 	var (
 		seen    = &evidence{now: time.Now()}
 		wg      sync.WaitGroup
-		acls    []state.ACL
 		aclsErr error
 		roles   state.Snapshot
 	)
@@ -169,7 +189,7 @@ func (a *Assessor) readGroundwork(ctx context.Context, g groundwork) *evidence {
 		wg.Go(func() { seen.settings = a.Kafka.Settings(ctx, slices.Sorted(maps.Keys(g.settings)), settingKeys) })
 	}
 	if len(g.principals) > 0 {
-		wg.Go(func() { acls, aclsErr = a.Kafka.ACLs(ctx, g.principals...) })
+		wg.Go(func() { seen.acls, aclsErr = a.Kafka.ACLs(ctx, g.principals...) })
 	}
 	if a.Roles != nil && len(g.bindings) > 0 {
 		// A silent MDS must leave time for the second round.
@@ -178,6 +198,6 @@ func (a *Assessor) readGroundwork(ctx context.Context, g groundwork) *evidence {
 		a.Roles.Read(ctx, &state.Query{Bindings: g.bindings}, &roles)
 	}
 	wg.Wait()
-	seen.grants = newGrants(acls, aclsErr, roles.Bindings, a.Roles != nil)
+	seen.grants = newGrants(seen.acls, aclsErr, roles.Bindings, a.Roles != nil)
 	return seen
 }

@@ -93,6 +93,14 @@ func (e *evidence) arrange(topics []string) {
 	}
 }
 
+// unreadIn says why nothing is known of one of the topics, or returns nil.
+func (e *evidence) unreadIn(topics spans) error {
+	if topic, found := topics.first(e.traffic.unread); found {
+		return e.logs.Get(e.traffic.topics[topic]).Err
+	}
+	return nil
+}
+
 func distinct(list positions) positions {
 	slices.Sort(list)
 	return slices.Compact(list)
