@@ -59,10 +59,11 @@ func build(s *scenario) *estate {
 	for _, name := range names {
 		t := s.topics[name]
 		e.initial = append(e.initial, topicFacts(name, t)...)
-		e.create(name, t.Partitions, t.Overrides[retentionKey])
+		e.create(name, t.Partitions, replicas(), t.Overrides[retentionKey])
 	}
 	// With the history's topic in place, a fault at the first CreateTopics strikes the edit.
-	e.create(s.history(), 1, "-1")
+	// It has a replica on each broker, so that it keeps two in sync without one.
+	e.create(s.history(), 1, 3, "-1")
 	e.admin.CreateACLs(s.acls...) // Brokers that show these show the topics too.
 	for _, acl := range s.acls {
 		e.initial = append(e.initial, fact(acl))
@@ -77,10 +78,10 @@ func build(s *scenario) *estate {
 	return e
 }
 
-func (e *estate) create(topic string, partitions int, retention string) {
+func (e *estate) create(topic string, partitions, replicas int, retention string) {
 	e.eventually(func() error {
 		// Kafka repeats a write by itself when the controller changes.
-		_, err := e.admin.Kadm.CreateTopic(e.Context(), int32(partitions), int16(replicas()), map[string]*string{retentionKey: &retention}, topic)
+		_, err := e.admin.Kadm.CreateTopic(e.Context(), int32(partitions), int16(replicas), map[string]*string{retentionKey: &retention}, topic)
 		if errors.Is(err, kerr.TopicAlreadyExists) {
 			return nil
 		}

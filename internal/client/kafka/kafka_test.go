@@ -200,6 +200,17 @@ func TestWhichRefusalsAreUncertain(t *testing.T) {
 	}
 }
 
+func TestDeletingATopicThatIsGoingIsUncertain(t *testing.T) {
+	b, topic := newBroker(t), state.TopicRef{Name: "t", ID: state.TopicID{1}}
+	b.ControlKey(kmsg.DeleteTopics.Int16(), func(req kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive,staticcheck // kfake's signature
+		resp := req.ResponseKind().(*kmsg.DeleteTopicsResponse)
+		resp.Topics = []kmsg.DeleteTopicsResponseTopic{{TopicID: topic.ID, ErrorCode: kerr.UnknownTopicOrPartition.Code}}
+		return resp, nil, true
+	})
+	_, uncertain := errors.AsType[state.UncertainError](b.client(t).DeleteTopics(t.Context(), []state.TopicRef{topic})[0])
+	equal(t, "uncertain", true, uncertain)
+}
+
 func TestATopicWithAnErrorIsUnknown(t *testing.T) {
 	b := newBroker(t)
 	c := b.client(t)

@@ -78,7 +78,7 @@ func (r *Reader) readTopics(ctx context.Context, q *state.Query, running func() 
 	addConfigs(topics, minimums)
 	for name, policy := range configs {
 		// A refusal lasts, so the plan assumes the worst. A lost connection must not make an approved change look worse.
-		if _, refused := errors.AsType[*kerr.Error](policy.Err); policy.Err != nil && !refused {
+		if _, refused := errors.AsType[*kerr.Error](policy.Err); policy.Err != nil && !refused && !errors.Is(policy.Err, ErrNotOffered) {
 			topics[name] = state.Unreadable[state.Topic](policy.Err)
 		}
 	}

@@ -128,7 +128,12 @@ func (c *Client) DeleteTopics(ctx context.Context, topics []state.TopicRef) []er
 			if t.ErrorCode == kerr.UnknownTopicID.Code {
 				t.ErrorCode = 0
 			}
-			answers[t.TopicID] = c.refusal(t.ErrorCode, t.ErrorMessage, onTopic("Delete", names[t.TopicID]))
+			err := c.refusal(t.ErrorCode, t.ErrorMessage, onTopic("Delete", names[t.TopicID]))
+			// With ZooKeeper, that is the answer while the topic is going, as after a request whose reply was lost.
+			if t.ErrorCode == kerr.UnknownTopicOrPartition.Code {
+				err = state.UncertainError{Err: err}
+			}
+			answers[t.TopicID] = err
 		}
 		return inOrder(batch, func(t state.TopicRef) state.TopicID { return t.ID }, answers), nil
 	}}.run(ctx, topics)
