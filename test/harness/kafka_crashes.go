@@ -80,6 +80,11 @@ func (k *Kafka) FreezeBroker(t testing.TB, id int32) (thaw func()) {
 		if err := resume(); err != nil {
 			t.Fatal(err)
 		}
+		if k.options.Version.UsesZooKeeper() {
+			// Until it restarts, it would list the topics that were deleted while it was away.
+			k.KillBroker(t, id)()
+			return
+		}
 		k.awaitReturn(t, id)
 	}
 }
