@@ -41,7 +41,9 @@ func (a *app) validate(input inputFlags, cluster clusterFlags) error {
 	l.adoptClusters(set.Clusters, known)
 	l.checkEnvironment(known, set.Resources)
 	groups := l.byCluster(set.Resources, cluster.name, input.allowEmpty)
+	checked := set.Len() - len(set.Clusters) - len(set.Resources)
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		checked += len(groups[name])
 		if checkRefs {
 			l.requireCluster(name, groups[name], known)
 		}
@@ -53,7 +55,7 @@ func (a *app) validate(input inputFlags, cluster clusterFlags) error {
 	if err := l.finish(); err != nil {
 		return err
 	}
-	return a.print.Validated(set.Len()-len(set.Clusters), len(known), l.problems)
+	return a.print.Validated(checked, len(known), l.problems)
 }
 
 // adoptClusters lets the clusters of -f stand in for those that -c lacks.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -23,23 +24,29 @@ func (p Planner) judgeInKafka(ctx context.Context, planned *plan.Plan, claims *s
 	}
 	raises, keys := raisesOf(planned), house.ConfigKeys()
 	var judged []state.Claim[state.TopicSpec]
-	q := state.NewQuery()
+	q, growing := state.NewQuery(), map[string]*state.Owner{}
 	for _, c := range claims.Topics {
 		raise, changes := raises[c.Owner]
 		if !changes || c.Owner.Declared == nil {
 			continue
 		}
-		judged, q.AllTopics = append(judged, c), q.AllTopics || raise != (rules.Totals{}) && house.HasTotals()
+		judged = append(judged, c)
+		if raise != (rules.Totals{}) && house.HasTotals() {
+			growing[c.Owner.Namespace] = c.Owner
+		}
 		if len(keys) > 0 && live.Topics.Get(c.Want.Name).Presence == state.Present {
 			q.Topics[c.Want.Name] = state.TopicQuery{Keys: keys}
 		}
 	}
 	more := &state.Snapshot{}
-	if q.AllTopics || !q.Empty() {
+	if len(growing) > 0 {
+		q.AllTopics = toCount(claims, growing)
+	}
+	if q.AllTopics != nil || !q.Empty() {
 		more = p.Observer.Observe(ctx, q)
 	}
 
-	budgets := budgetsInKafka(claims, judged, more.AllTopics)
+	budgets, uncounted := budgetsInKafka(claims, judged, more.AllTopics)
 	for _, c := range judged {
 		budgets.of(c.Owner.Namespace).wants(raises[c.Owner])
 	}
@@ -53,8 +60,9 @@ func (p Planner) judgeInKafka(ctx context.Context, planned *plan.Plan, claims *s
 			rulings[c.Owner] = plan.Ruling{Skips: fmt.Sprintf("house rules need topic %s, which cannot be read: %v", c.Want.Name, reading.Err)}
 			continue
 		}
-		if q.AllTopics && raise != (rules.Totals{}) && more.AllTopics.Presence != state.Present {
-			rulings[c.Owner] = plan.Ruling{Skips: fmt.Sprintf("house rules need the list of topics, which cannot be read: %v", more.AllTopics.Err)}
+		if q.AllTopics != nil && raise != (rules.Totals{}) && (more.AllTopics.Presence != state.Present || uncounted[c.Owner.Namespace] != nil) {
+			why := cmp.Or(more.AllTopics.Err, uncounted[c.Owner.Namespace])
+			rulings[c.Owner] = plan.Ruling{Skips: fmt.Sprintf("house rules need the list of topics, which cannot be read: %v", why)}
 			continue
 		}
 		topic := c.Owner.Declared().(*api.KafkaTopic)
@@ -90,9 +98,26 @@ func raisesOf(planned *plan.Plan) map[*state.Owner]rules.Totals {
 	return raises
 }
 
+// toCount returns the names and prefixes of the namespaces, each given with one of its owners.
+func toCount(claims *state.Claims, namespaces map[string]*state.Owner) *state.Suspects {
+	s := &state.Suspects{Unlisted: state.Set[string]{}, Prefixes: state.Set[string]{}}
+	for _, c := range claims.Topics {
+		if namespaces[c.Owner.Namespace] != nil {
+			s.Unlisted.Add(c.Want.Name)
+		}
+	}
+	for _, tenant := range namespaces {
+		for _, prefix := range tenant.Prefixes {
+			s.Prefixes.Add(prefix)
+		}
+	}
+	return s
+}
+
 // budgetsInKafka counts for each namespace the topics that exist: those that it declares, in whatever state,
 // and those under its prefixes that nobody declares. Where they have not been listed, the declared sizes stand in.
-func budgetsInKafka(claims *state.Claims, judged []state.Claim[state.TopicSpec], all state.Reading[state.Readings[string, state.Topic]]) budgets {
+// It also says why a namespace could not be counted.
+func budgetsInKafka(claims *state.Claims, judged []state.Claim[state.TopicSpec], all state.Reading[state.Readings[string, state.Topic]]) (budgets, map[string]error) {
 	budgets, declared, counted := budgets{}, state.Set[string]{}, state.Set[[2]string]{}
 	for _, c := range claims.Topics {
 		declared.Add(c.Want.Name)
@@ -112,14 +137,16 @@ func budgetsInKafka(claims *state.Claims, judged []state.Claim[state.TopicSpec],
 			tenants[c.Owner.Namespace] = c.Owner
 		}
 	}
+	uncounted, names := map[string]error{}, slices.Sorted(maps.Keys(all.Value))
 	for namespace, tenant := range tenants {
-		for name, topic := range all.Value {
+		for _, name := range names {
 			if tenant.Reaches(name) && !declared.Has(name) {
-				budgets.of(namespace).has(sizeOf(topic.Value.Partitions))
+				budgets.of(namespace).has(sizeOf(all.Value[name].Value.Partitions))
+				uncounted[namespace] = cmp.Or(uncounted[namespace], all.Value[name].Err)
 			}
 		}
 	}
-	return budgets
+	return budgets, uncounted
 }
 
 // takeFromKafka puts into t the values that Kafka will keep although t has others or none, and lists them.

@@ -176,6 +176,31 @@ func TestRulesOnChangesInTheOperator(t *testing.T) {
 	}
 }
 
+// kafkaHiding is a cluster whose only topic sluice may not describe.
+type kafkaHiding string
+
+func (k kafkaHiding) Observe(ctx context.Context, q *state.Query) *state.Snapshot {
+	live := kafkaWith{}.Observe(ctx, q)
+	live.AllTopics = state.Found(state.Readings[string, state.Topic]{string(k): state.Unreadable[state.Topic](errors.New("denied"))})
+	return live
+}
+
+func TestAHiddenTopicHoldsUpOnlyItsOwnTeam(t *testing.T) {
+	cluster := ruledBy(onTopics("totals.topics < 9"))
+	cluster.Spec.Tenancy = &api.Tenancy{TopicPrefixes: []api.TopicPrefixRule{{Namespaces: []string{"*"}, Prefixes: []string{"{namespace}."}}}}
+	for hidden, want := range map[kafkaHiding]string{"pay.old": "[Skipped Planned]", "shop." + state.AnyTopic: "[Planned Skipped]", "other": "[Planned Planned]"} {
+		_, claims := admitted(cluster, topic("pay", "a", "pay.a"), topic("shop", "a", "shop.a"))
+		planned, _ := pipeline.Planner{Observer: hidden, House: cluster.House}.Plan(t.Context(), claims)
+		var verdicts []string
+		for _, step := range planned.Steps {
+			verdicts = append(verdicts, fmt.Sprint(step.Verdict))
+		}
+		if got := fmt.Sprint(verdicts); got != want {
+			t.Errorf("with %s hidden: got %s, want %s", hidden, got, want)
+		}
+	}
+}
+
 func TestAPreviewNamesTheRulesOnADeletion(t *testing.T) {
 	limited := &api.KafkaQuota{ObjectMeta: header("shop", "a"), Spec: api.QuotaSpec{
 		CommonSpec: onProd, Entity: api.QuotaEntity{User: "User:app"}, Limits: api.QuotaLimits{ProducerByteRate: new(int64(1))},

@@ -108,8 +108,12 @@ func (f *fixture) signIn(mechanism, user, password string) {
 	f.t.Helper()
 	f.proxy = f.kafka.Proxy(f.t, harness.SCRAM)
 	f.env["KAFKA_USERNAME"], f.env["KAFKA_PASSWORD"] = user, password
-	f.configure("auth: {mechanism: " + mechanism + `, scram: {
-		username: {valueFrom: {env: KAFKA_USERNAME}}, password: {valueFrom: {env: KAFKA_PASSWORD}}}}`)
+	f.configure(scramAuth(mechanism))
+}
+
+func scramAuth(mechanism string) string {
+	return "auth: {mechanism: " + mechanism + `, scram: {
+		username: {valueFrom: {env: KAFKA_USERNAME}}, password: {valueFrom: {env: KAFKA_PASSWORD}}}}`
 }
 
 // actAs makes sluice a new user, User:~sluice, with only these ACLs.

@@ -35,3 +35,29 @@ func TestATeamChangesNothingOfAnotherTeams(t *testing.T) {
 	f.wantBindings(role+"~pay.orders", role+"~shop.orders")
 	f.wantACLs(acl+"Read topic:literal:~pay.orders", acl+"Read topic:literal:~shop.orders")
 }
+
+func TestATeamsTotalsAreNotCountedWithoutItsHiddenTopics(t *testing.T) {
+	all := "All topic:prefixed:~"
+	for name, c := range map[string]struct {
+		allowed, denied, want string
+	}{
+		"nothing hidden":         {all, "All topic:prefixed:~shop.", "partitions: 6"},
+		"one topic hidden":       {all, "All topic:literal:~pay.old.cards", "lacks the right Describe on topic ~pay.old.cards"},
+		"a longer prefix hidden": {all, "All topic:prefixed:~pay.old.", "lacks the right Describe on topic ~pay.old.*"},
+		"only the new one shown": {"All topic:literal:~pay.new", "All topic:prefixed:~shop.", "lacks the right Describe on topic ~pay."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.givenTopic("~pay.old.cards", live{Partitions: 4})
+			f.actAs(append(each("Allow User:~sluice", "Describe cluster:literal:kafka-cluster", c.allowed), "Deny User:~sluice "+c.denied)...)
+			f.configure(scramAuth("SCRAM-SHA-512") + `, tenancy: {topicPrefixes: [{namespaces: [default], prefixes: ["~pay."]}]}`)
+			f.write("rules.yaml", `{apiVersion: kafka.sluice.dev/v1alpha1, kind: KafkaRuleSet, metadata: {name: house},
+  spec: {rules: [{name: size, kinds: [KafkaTopic], require: "totals.partitions <= 5"}]}}`)
+			f.declare(topic("~pay.new", "partitions: 2"))
+
+			r := f.apply("-c", "rules.yaml").wantNoWrites()
+			wantText(t, "the message", r.change("~pay.new").Message, c.want)
+			f.wantTopics("~pay.old.cards")
+		})
+	}
+}

@@ -3,8 +3,6 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -206,19 +204,6 @@ func (r *Reader) readHeirs(ctx context.Context, keys []string) state.Heirs {
 	}
 	heirs.Complete = heirs.Err == nil
 	return heirs
-}
-
-// checkAllListed returns an error unless the principal may describe every topic.
-func (r *Reader) checkAllListed(ctx context.Context, listed state.Readings[string, state.Topic]) error {
-	acls, err := r.ACLs(ctx)
-	if err != nil && !errors.Is(err, state.ErrNoAuthorizer) {
-		return fmt.Errorf("ACLs may hide topics: %w", err)
-	}
-	hidden, err := r.HidesTopics(ctx, state.SuspectsIn(acls, listed, nil))
-	if hidden {
-		return fmt.Errorf("%s may not describe every topic: %s", r.Who(), ToListAll)
-	}
-	return err
 }
 
 // AlterBrokerDefaults sets and removes cluster-wide defaults. The edits have no topic, and succeed or fail together.

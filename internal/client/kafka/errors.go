@@ -72,8 +72,11 @@ func (r *Reader) explainEnd(ctx context.Context) error {
 type right struct{ operation, resource string }
 
 func onCluster(operation string) right     { return right{operation, "the cluster"} }
-func onTopic(operation, name string) right { return right{operation, "topic " + name} }
 func onGroup(operation, name string) right { return right{operation, "group " + name} }
+
+func onTopic(operation, name string) right {
+	return right{operation, "topic " + strings.Replace(name, state.AnyTopic, state.AnyName, 1)}
+}
 
 // refusal turns an error code into an error that names the cause; nil for none.
 func (r *Reader) refusal(code int16, message *string, needs right) error {

@@ -66,20 +66,20 @@ func (r *Reader) refusedWithoutACL(ctx context.Context) bool {
 		topic, group, transaction bool
 	)
 	wg.Go(func() {
-		resp, err := r.readMetadata(ctx, []string{anyTopic})
+		resp, err := r.readMetadata(ctx, []string{state.AnyTopic})
 		topic = err == nil && len(resp.Topics) == 1 && resp.Topics[0].ErrorCode == kerr.TopicAuthorizationFailed.Code
 	})
 	wg.Go(func() {
-		resp, err := (&kmsg.DescribeGroupsRequest{Groups: []string{anyTopic}}).RequestWith(ctx, r.atHome())
+		resp, err := (&kmsg.DescribeGroupsRequest{Groups: []string{state.AnyTopic}}).RequestWith(ctx, r.atHome())
 		group = err == nil && len(resp.Groups) == 1 && resp.Groups[0].ErrorCode == kerr.GroupAuthorizationFailed.Code
 	})
 	wg.Go(func() {
-		resp, err := (&kmsg.DescribeTransactionsRequest{TransactionalIDs: []string{anyTopic}}).RequestWith(ctx, r.atHome())
+		resp, err := (&kmsg.DescribeTransactionsRequest{TransactionalIDs: []string{state.AnyTopic}}).RequestWith(ctx, r.atHome())
 		transaction = err == nil && len(resp.TransactionStates) == 1 && resp.TransactionStates[0].ErrorCode == kerr.TransactionalIDAuthorizationFailed.Code
 	})
 	req := kmsg.NewPtrDescribeACLsRequest()
 	req.Operation, req.PermissionType = kmsg.ACLOperationAny, kmsg.ACLPermissionTypeAny
-	req.ResourceType, req.ResourceName, req.ResourcePatternType = kmsg.ACLResourceTypeAny, new(anyTopic), kmsg.ACLResourcePatternTypeMatch
+	req.ResourceType, req.ResourceName, req.ResourcePatternType = kmsg.ACLResourceTypeAny, new(state.AnyTopic), kmsg.ACLResourcePatternTypeMatch
 	covering, err := req.RequestWith(ctx, r.atHome())
 	wg.Wait()
 	if err != nil || covering.ErrorCode != 0 {

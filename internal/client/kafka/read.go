@@ -31,8 +31,8 @@ func (r *Reader) Read(ctx context.Context, q *state.Query, into *state.Snapshot)
 	if len(q.Inherited) > 0 {
 		into.Heirs = r.readHeirs(ctx, q.Inherited)
 	}
-	if q.AllTopics {
-		all, err := r.Topics(ctx)
+	if q.AllTopics != nil {
+		all, err := r.readAllTopics(ctx, *q.AllTopics)
 		into.AllTopics = state.Found(all)
 		if err != nil {
 			into.AllTopics = state.Unreadable[state.Readings[string, state.Topic]](err)

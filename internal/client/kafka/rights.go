@@ -3,7 +3,6 @@ package kafka
 import (
 	"context"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 
@@ -138,29 +137,6 @@ func (r *Reader) readTopicRights(ctx context.Context, names []string) (state.Rea
 		readings[*t.Topic] = state.Found(rights)
 	}
 	return readings, nil
-}
-
-// anyTopic stands for the topics that no ACL names.
-const anyTopic = "sluice.probe.of.any.topic"
-
-// ToListAll says what lets the principal see every topic.
-const ToListAll = "allow it Describe and DescribeConfigs on topic *, and remove any Deny that applies to it"
-
-// HidesTopics reports whether a listing may lack topics, which Kafka leaves out without a word.
-// It tries the suspects, and a name that only a right on all topics would cover.
-func (r *Reader) HidesTopics(ctx context.Context, suspects state.Suspects) (bool, error) {
-	names := state.Set[string]{anyTopic: {}}
-	maps.Copy(names, suspects.Unlisted)
-	maps.Copy(names, suspects.Prefixes)
-	for _, reading := range readChunks(ctx, slices.Collect(maps.Keys(names)), topicsPerRead, r.readLayouts) {
-		if Unauthorized(reading.Err) {
-			return true, nil
-		}
-		if _, answered := errors.AsType[*kerr.Error](reading.Err); reading.Err != nil && !answered {
-			return false, reading.Err
-		}
-	}
-	return false, nil
 }
 
 // Who names the principal in a message, even where it is not known.

@@ -88,8 +88,7 @@ func (e *evidence) topicsIn(p state.Pattern) []string {
 	return e.topicNames[s.from:s.to]
 }
 
-// anyNameIn stands for the topics that a listing leaves out, since sluice may not describe them: asking for it is refused if there could be any.
-func anyNameIn(p state.Pattern) string { return strings.TrimSuffix(p.Name, state.AnyName) + "any-name" }
+func anyNameIn(p state.Pattern) string { return strings.TrimSuffix(p.Name, state.AnyName) + state.AnyTopic }
 
 func (n *narrowing) assess(e *evidence, f *finding) {
 	if err := n.grantsErr(e); err != nil {

@@ -115,7 +115,7 @@ func (a *Assessor) readLogs(ctx context.Context, q *questions, seen *evidence) (
 	}
 	if len(q.matching) > 0 {
 		listed, seen.topicNamesErr = a.Kafka.Topics(ctx)
-		seen.topicNames, seen.suspects = slices.Sorted(maps.Keys(listed)), namesOf(state.SuspectsIn(seen.acls, listed, nil))
+		seen.topicNames, seen.suspects = slices.Sorted(maps.Keys(listed)), state.SuspectsIn(seen.acls, listed, nil).Names()
 	}
 	for pattern := range q.matching {
 		topics = append(topics, seen.topicsIn(pattern)...)
@@ -137,15 +137,6 @@ func (a *Assessor) readLogs(ctx context.Context, q *questions, seen *evidence) (
 	topics = slices.AppendSeq(topics, maps.Keys(q.logs))
 	slices.Sort(topics)
 	return slices.Compact(topics)
-}
-
-func namesOf(suspects state.Suspects) []string {
-	names := slices.Collect(maps.Keys(suspects.Unlisted))
-	for prefix := range suspects.Prefixes {
-		names = append(names, anyNameIn(state.Pattern{Name: prefix}))
-	}
-	slices.Sort(names)
-	return names
 }
 
 var wholeLog = usage.LogQuery{Extent: true, Writes: true}

@@ -38,8 +38,8 @@ type Query struct {
 	Reassigns bool
 	Throttles ThrottleQuery
 	Openness  bool
-	// AllTopics asks for the layout of every topic, declared or not.
-	AllTopics bool
+	// AllTopics asks for the layout of every topic, declared or not, and whether these are hidden.
+	AllTopics *Suspects
 	// Inherited asks for Heirs, with these config keys.
 	Inherited []string
 	// ReadBack marks a query that only looks for written values, so that

@@ -26,7 +26,7 @@ type Snapshot struct {
 	Throttles  Throttles
 	// Openness is read only for a plan that depends on it.
 	Openness Openness
-	// AllTopics has every topic that sluice may describe, without its config. It is read only where asked for.
+	// AllTopics has every topic that sluice may describe, without its config, and as Unknown those found hidden. It is read only where asked for.
 	AllTopics Reading[Readings[string, Topic]]
 	// Heirs is read only for a plan that changes a default of topics.
 	Heirs Heirs

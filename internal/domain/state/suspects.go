@@ -1,6 +1,14 @@
 package state
 
-import api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+import (
+	"maps"
+	"slices"
+
+	api "github.com/sluice-gitops/sluice/api/gitops/v1alpha1"
+)
+
+// AnyTopic stands, after a prefix, for the topics there that no ACL names. Asking for it is refused if a listing would leave them out.
+const AnyTopic = "sluice.probe.of.any.topic"
 
 // Suspects are the names and prefixes under which a listing may lack topics.
 type Suspects struct{ Unlisted, Prefixes Set[string] }
@@ -20,4 +28,14 @@ func SuspectsIn(acls []ACL, listed Readings[string, Topic], matters func(ACL) bo
 		}
 	}
 	return s
+}
+
+// Names returns the topics to ask for, sorted.
+func (s Suspects) Names() []string {
+	names := slices.Collect(maps.Keys(s.Unlisted))
+	for prefix := range s.Prefixes {
+		names = append(names, prefix+AnyTopic)
+	}
+	slices.Sort(names)
+	return names
 }
