@@ -14,6 +14,7 @@ import (
 	"github.com/sluice-gitops/sluice/internal/manifest"
 	"github.com/sluice-gitops/sluice/internal/text/diag"
 	"github.com/sluice-gitops/sluice/internal/text/suggest"
+	"github.com/sluice-gitops/sluice/internal/text/wording"
 )
 
 type clusterDoc = manifest.Document[*api.KafkaCluster]
@@ -148,13 +149,28 @@ func (l *loading) requireCluster(name string, resources []resourceDoc, known clu
 	if known[name] != nil || len(known) == 0 || len(resources) == 0 {
 		return
 	}
-	const field = "spec.clusterRef.name"
 	message := fmt.Sprintf("no KafkaCluster %q in -c; pass its file too, leave its resources out with --cluster, or mend the name: %s", name, suggest.Hint(name, known.names()))
 	if l.declared[name] != nil {
 		message = fmt.Sprintf("no KafkaCluster %q in -c is in environment %s; pass its file too, or choose another cluster with --cluster", name, l.environment)
 	}
+	l.onClusterRef(resources[0], diag.Error, message)
+}
+
+// noteOtherCluster tells of resources that --cluster leaves out, if -c does not have their cluster.
+// Were its name only misspelt, their access would be pruned as undeclared.
+func (l *loading) noteOtherCluster(name string, resources []resourceDoc, known clusters, chosen string) {
+	switch {
+	case name == chosen || known[name] != nil || l.declared[name] != nil:
+	case suggest.Slip(name, chosen):
+		l.onClusterRef(resources[0], diag.Error, fmt.Sprintf("no KafkaCluster %q in -c; did you mean %q? If not, pass its KafkaCluster too", name, chosen))
+	default:
+		l.onClusterRef(resources[0], diag.Note, fmt.Sprintf("--cluster leaves out %s of cluster %q", wording.Count(len(resources), "resource"), name))
+	}
+}
+
+func (l *loading) onClusterRef(doc resourceDoc, severity diag.Severity, message string) {
+	const field = "spec.clusterRef.name"
 	l.problems = append(l.problems, diag.Problem{
-		Position: resources[0].Locate(field), Resource: state.IDOf(resources[0].Object).String(), Field: field,
-		Message: message,
+		Severity: severity, Position: doc.Locate(field), Resource: state.IDOf(doc.Object).String(), Field: field, Message: message,
 	})
 }

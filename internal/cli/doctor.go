@@ -28,7 +28,7 @@ Exits 2 if a check fails.
 Rights to write count only for pending changes, with every gate open, so a principal that can only read passes while
 nothing drifts. A right that only --prune or an ObserveOnly resource needs is a skip. So is what cannot be determined:
 Kafka shows rights only to a principal that has Describe, and a registry or MDS tells only when a write is tried. If a
-Deny is the cause, remove it instead of adding the Allow. Passwords and the brokers' policies are not checked.`,
+Deny is the cause, remove it instead of adding the Allow. Passwords, house rules and the brokers' policies are not checked.`,
 		Example: "  sluice doctor -c cluster.yaml\n  sluice doctor -c cluster.yaml -f manifests -R",
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context(), req) },
 	}

@@ -43,9 +43,10 @@ type loading struct {
 	namespace string
 	// opensGates is set where a flag lets the run remove what no manifest declares, or discard data.
 	opensGates bool
-	prunes     bool
-	policies   policies
-	selection  selection
+	// removes is set where that flag lets it remove access.
+	removes   bool
+	policies  policies
+	selection selection
 	// house has the rules that the resources were last admitted under.
 	house rules.Set
 	// inputs are the files that held manifests.
@@ -119,14 +120,14 @@ func (l *loading) manifests(f inputFlags) *manifest.Set {
 	return set
 }
 
-// refuseUnread keeps --prune from taking for undeclared what a subfolder declares.
+// refuseUnread keeps a run from taking for undeclared what a subfolder declares.
 func (l *loading) refuseUnread(f inputFlags, count int) {
-	if !l.prunes || f.recursive {
+	if !l.removes || f.recursive {
 		return
 	}
 	all, _ := manifest.Load(manifest.Input{Paths: slices.DeleteFunc(slices.Clone(f.paths), func(path string) bool { return path == "-" }), Recursive: true})
 	if unread := len(all.Resources) - count; unread > 0 {
-		l.fail("subfolders hold %s, whose access --prune could remove: pass -R, or list those folders in .sluiceignore", wording.Count(unread, "more resource"))
+		l.fail("subfolders hold %s, whose access this run could remove: pass -R, or list those folders in .sluiceignore", wording.Count(unread, "more resource"))
 	}
 }
 
@@ -164,7 +165,7 @@ func isFolder(path string) bool {
 }
 
 // byCluster groups resources by the cluster that they name. With only set, it leaves out the others.
-func (l *loading) byCluster(resources []resourceDoc, only string, allowEmpty bool) map[string][]resourceDoc {
+func (l *loading) byCluster(resources []resourceDoc, known clusters, only string, allowEmpty bool) map[string][]resourceDoc {
 	groups := map[string][]resourceDoc{}
 	for i, doc := range resources {
 		name := doc.Object.Common().ClusterRef.Name
@@ -179,6 +180,11 @@ func (l *loading) byCluster(resources []resourceDoc, only string, allowEmpty boo
 	}
 	if groups[only] == nil && len(groups) > 0 && !allowEmpty && !l.failed() {
 		l.fail("--cluster: no resource names cluster %q; %s", only, suggest.Hint(only, slices.Sorted(maps.Keys(groups))))
+	}
+	for name, group := range groups {
+		if groups[only] != nil || allowEmpty {
+			l.noteOtherCluster(name, group, known, only)
+		}
 	}
 	return map[string][]resourceDoc{only: groups[only]}
 }

@@ -45,7 +45,7 @@ func (a *app) render(input inputFlags, cluster clusterFlags) error {
 	}
 	set := l.manifests(input)
 	l.requireResources(input, len(set.Resources))
-	groups := l.byCluster(set.Resources, cluster.name, input.allowEmpty)
+	groups := l.byCluster(set.Resources, known, cluster.name, input.allowEmpty)
 	all := slices.Concat(slices.Collect(maps.Values(groups))...)
 	l.checkEnvironment(known, all)
 

@@ -65,7 +65,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	l := a.loadingOf(req.input)
 	l.simulated, l.reviewed = req.connect.sandbox, req.reviewed != "" || req.supposes
 	l.opensGates = !req.supposes && (req.consent.Prune || req.consent.Destructive || req.consent.Delete || len(req.approved) > 0)
-	l.prunes = l.opensGates && req.consent.Prune
+	l.removes = l.opensGates && (req.consent.Prune || req.consent.Delete || len(req.approved) > 0)
 	known := l.clusters(req.connect.clusterFlags)
 	clustersOK := !l.failed()
 	if !clustersOK && l.environment != "" {
@@ -83,7 +83,7 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 		l.fail("-f has only a KafkaCluster, which goes with -c: give -f the topics and other resources (subfolders are read only with -R)")
 	}
 	l.requireResources(req.input, len(set.Resources))
-	groups := l.byCluster(set.Resources, req.connect.name, req.input.allowEmpty)
+	groups := l.byCluster(set.Resources, known, req.connect.name, req.input.allowEmpty)
 	names := slices.Sorted(maps.Keys(groups))
 
 	resources := set.Resources

@@ -16,7 +16,7 @@ func (a *app) validateCommand() *cobra.Command {
 		Use:   "validate -f PATH",
 		Short: "Check manifests, without connecting to anything",
 		Long: `Check manifests, without connecting to anything, and report every problem at once.
-With -c, each clusterRef must name one of those clusters.
+With -c, each clusterRef must name one of those clusters, unless --cluster leaves it out.
 Every environment is checked, unless --env names one.`,
 		Example: "  sluice validate -f manifests -R",
 		RunE:    func(*cobra.Command, []string) error { return a.validate(input, cluster) },
@@ -40,7 +40,7 @@ func (a *app) validate(input inputFlags, cluster clusterFlags) error {
 	l.requireResources(input, set.Len())
 	l.adoptClusters(set.Clusters, known)
 	l.checkEnvironment(known, set.Resources)
-	groups := l.byCluster(set.Resources, cluster.name, input.allowEmpty)
+	groups := l.byCluster(set.Resources, known, cluster.name, input.allowEmpty)
 	checked := set.Len() - len(set.Clusters) - len(set.Resources)
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		checked += len(groups[name])

@@ -31,7 +31,7 @@ func (p Planner) judgeInKafka(ctx context.Context, planned *plan.Plan, claims *s
 			continue
 		}
 		judged = append(judged, c)
-		if raise != (rules.Totals{}) && house.HasTotals() {
+		if raise != (rules.Totals{}) && house.CountsFor(c.Owner.Declared()) {
 			growing[c.Owner.Namespace] = c.Owner
 		}
 		if len(keys) > 0 && live.Topics.Get(c.Want.Name).Presence == state.Present {
@@ -60,12 +60,11 @@ func (p Planner) judgeInKafka(ctx context.Context, planned *plan.Plan, claims *s
 			rulings[c.Owner] = plan.Ruling{Skips: fmt.Sprintf("house rules need topic %s, which cannot be read: %v", c.Want.Name, reading.Err)}
 			continue
 		}
-		if q.AllTopics != nil && raise != (rules.Totals{}) && (more.AllTopics.Presence != state.Present || uncounted[c.Owner.Namespace] != nil) {
-			why := cmp.Or(more.AllTopics.Err, uncounted[c.Owner.Namespace])
-			rulings[c.Owner] = plan.Ruling{Skips: fmt.Sprintf("house rules need the list of topics, which cannot be read: %v", why)}
+		topic, why := c.Owner.Declared().(*api.KafkaTopic), cmp.Or(more.AllTopics.Err, uncounted[c.Owner.Namespace])
+		if raise != (rules.Totals{}) && house.CountsFor(topic) && (more.AllTopics.Presence != state.Present || why != nil) {
+			rulings[c.Owner] = plan.Ruling{Skips: fmt.Sprintf("a house rule needs the totals of namespace %s, which cannot be counted: %v", c.Owner.Namespace, why)}
 			continue
 		}
-		topic := c.Owner.Declared().(*api.KafkaTopic)
 		var kept []string
 		if reading.Presence == state.Present {
 			kept = takeFromKafka(topic, reading.Value, keys)
@@ -119,10 +118,12 @@ func toCount(claims *state.Claims, namespaces map[string]*state.Owner) *state.Su
 // It also says why a namespace could not be counted.
 func budgetsInKafka(claims *state.Claims, judged []state.Claim[state.TopicSpec], all state.Reading[state.Readings[string, state.Topic]]) (budgets, map[string]error) {
 	budgets, declared, counted := budgets{}, state.Set[string]{}, state.Set[[2]string]{}
+	uncounted := map[string]error{}
 	for _, c := range claims.Topics {
 		declared.Add(c.Want.Name)
 		key, partitions := [2]string{c.Owner.Namespace, c.Want.Name}, c.Want.AsCreated().Partitions
 		topic, listed := all.Value[c.Want.Name]
+		uncounted[c.Owner.Namespace] = cmp.Or(uncounted[c.Owner.Namespace], topic.Err)
 		if topic.Presence == state.Present {
 			partitions = topic.Value.Partitions
 		}
@@ -137,7 +138,7 @@ func budgetsInKafka(claims *state.Claims, judged []state.Claim[state.TopicSpec],
 			tenants[c.Owner.Namespace] = c.Owner
 		}
 	}
-	uncounted, names := map[string]error{}, slices.Sorted(maps.Keys(all.Value))
+	names := slices.Sorted(maps.Keys(all.Value))
 	for namespace, tenant := range tenants {
 		for _, name := range names {
 			if tenant.Reaches(name) && !declared.Has(name) {

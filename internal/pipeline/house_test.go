@@ -186,10 +186,13 @@ func (k kafkaHiding) Observe(ctx context.Context, q *state.Query) *state.Snapsho
 }
 
 func TestAHiddenTopicHoldsUpOnlyItsOwnTeam(t *testing.T) {
-	cluster := ruledBy(onTopics("totals.topics < 9"))
+	cluster := ruledBy(kafkaapi.Rule{Kinds: []api.Kind{api.KindTopic}, Require: "totals.topics < 9", Except: []string{"vip/*"}})
 	cluster.Spec.Tenancy = &api.Tenancy{TopicPrefixes: []api.TopicPrefixRule{{Namespaces: []string{"*"}, Prefixes: []string{"{namespace}."}}}}
-	for hidden, want := range map[kafkaHiding]string{"pay.old": "[Skipped Planned]", "shop." + state.AnyTopic: "[Planned Skipped]", "other": "[Planned Planned]"} {
-		_, claims := admitted(cluster, topic("pay", "a", "pay.a"), topic("shop", "a", "shop.a"))
+	for hidden, want := range map[kafkaHiding]string{
+		"pay.undeclared": "[Skipped Planned Planned]", "pay.a": "[Skipped Planned Planned]", "shop." + state.AnyTopic: "[Planned Skipped Planned]",
+		"vip.exempt": "[Planned Planned Planned]", "nobodys": "[Planned Planned Planned]",
+	} {
+		_, claims := admitted(cluster, topic("pay", "a", "pay.a"), topic("shop", "a", "shop.a"), topic("vip", "a", "vip.a"))
 		planned, _ := pipeline.Planner{Observer: hidden, House: cluster.House}.Plan(t.Context(), claims)
 		var verdicts []string
 		for _, step := range planned.Steps {

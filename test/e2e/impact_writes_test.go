@@ -27,7 +27,7 @@ func TestImpactTrustsNoProducersTimestamp(t *testing.T) {
 	must(t, gone.Error())
 
 	const inUse, unknown = "seems to be in use", "whose use is unknown"
-	want := map[string]string{"~backdated": unknown, "~expired": unknown, "~mixed": inUse, "~stamped": inUse, "~unwritten": "nothing was written"}
+	want := map[string]string{"~backdated": unknown, "~expired": unknown, "~mixed": inUse, "~stamped": inUse, "~unwritten": "no write of the last 24 hours"}
 	var manifests []string
 	for name := range want {
 		f.givenACLs("Allow User:~app Write topic:literal:" + name)

@@ -30,7 +30,7 @@ func (r *Reader) hiddenAmong(ctx context.Context, names []string) (state.Reading
 			return nil, reading.Err
 		}
 		if Unauthorized(reading.Err) {
-			hidden[name] = state.Unreadable[state.Topic](reading.Err)
+			hidden[name] = state.Unreadable[state.Topic](fmt.Errorf("%w; allow it Describe on every topic that counts, and remove any Deny of that", reading.Err))
 		}
 	}
 	return hidden, nil

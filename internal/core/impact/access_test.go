@@ -68,7 +68,7 @@ var (
 func TestOnlyTheBrokersClockProvesSilence(t *testing.T) {
 	type partitions = []usage.Partition
 	old, held, gone := time.Now().Add(-48*time.Hour), usage.Partition{End: 3}, usage.Partition{Start: 3, End: 3}
-	const silent, expired = "nothing was written there", "no longer there"
+	const silent, expired = "no write of the last 24 hours", "no longer there"
 	for name, c := range map[string]struct {
 		log      usage.Log
 		breaking bool

@@ -174,7 +174,7 @@ func (c *clients) judge(e *evidence, f *finding, by cut, lost string, untraced [
 		f.say("producers may still write to %s", u.unproven)
 		f.untraceable("when a record with a producer's timestamp, or one that is gone, was written")
 	case c.producers && u.unknown == nil:
-		f.say("nothing was written there in the last 24 hours")
+		f.say("no write of the last 24 hours depends on it")
 	}
 	if len(untraced) > 0 {
 		f.say("Kafka does not show who uses %s", joined(untraced))

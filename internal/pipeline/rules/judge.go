@@ -131,6 +131,11 @@ func (s Set) HasTotals() bool {
 	return slices.ContainsFunc(s, func(r Rule) bool { return r.hasTotals })
 }
 
+// CountsFor reports whether a rule that looks at totals concerns the resource.
+func (s Set) CountsFor(resource api.Resource) bool {
+	return slices.ContainsFunc(s, func(r Rule) bool { return r.hasTotals && r.concerns(resource) })
+}
+
 // Denying returns the rules that can deny a resource of a kind.
 func (s Set) Denying(kind api.Kind) Set {
 	return slices.DeleteFunc(slices.Clone(s), func(r Rule) bool { return r.effect != kafkaapi.Deny || !slices.Contains(r.kinds, kind) })

@@ -4,6 +4,7 @@ package suggest
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -43,6 +44,26 @@ func near(a, b string, edits int) bool {
 	default:
 		return strings.HasPrefix(b, a) || edits == 2 && swapped(a, b)
 	}
+}
+
+// Slip reports whether two names differ only as a typist's would: in case, by a swap, or by a letter inside one of them.
+// The names of siblings, such as prod1 and prod2 or dc-a and dc-b, do not.
+func Slip(a, b string) bool {
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	if len(b) > longestWord || digits(a) != digits(b) {
+		return false
+	}
+	if len(a) == len(b) {
+		return a == b || len(a) > 2 && swapped(a, b)
+	}
+	return levenshtein.ComputeDistance(a, b) == 1 && !strings.Contains(b, a)
+}
+
+func digits(s string) string {
+	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsDigit(r) }), " ")
 }
 
 // swapped reports whether two neighbours changed places, which Levenshtein counts as two edits.
