@@ -88,7 +88,9 @@ func (e *evidence) topicsIn(p state.Pattern) []string {
 	return e.topicNames[s.from:s.to]
 }
 
-func anyNameIn(p state.Pattern) string { return strings.TrimSuffix(p.Name, state.AnyName) + state.AnyTopic }
+func anyNameIn(p state.Pattern) string {
+	return strings.TrimSuffix(p.Name, state.AnyName) + state.AnyTopic
+}
 
 func (n *narrowing) assess(e *evidence, f *finding) {
 	if err := n.grantsErr(e); err != nil {
