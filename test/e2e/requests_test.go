@@ -28,13 +28,13 @@ func TestRequestsDoNotGrowWithTheEstate(t *testing.T) {
 			for name, n := range f.proxy.Counts() {
 				counts[fmt.Sprint(step, " diff ", name)] = n
 			}
+			for _, req := range proxy.Requests[*kmsg.DescribeACLsRequest](f.proxy) {
+				wantSame(t, "the name in a filter", req.ResourceName, nil)
+			}
 			r := f.apply(allGates...).wantExit(exitOK)
 			wantSame(t, "summary", r.Summary, map[string]int{"Succeeded": (2 + step) * topics})
 			for _, name := range r.writes {
 				counts[fmt.Sprint(step, " apply ", name)]++
-			}
-			for _, req := range proxy.Requests[*kmsg.DescribeACLsRequest](f.proxy) {
-				wantSame(t, "the name in a filter", req.ResourceName, nil)
 			}
 			f.verify().want(exitOK)
 			for name, n := range f.proxy.Counts() {
