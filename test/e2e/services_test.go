@@ -208,9 +208,9 @@ func TestAnACLForAnIAMIdentityWarns(t *testing.T) { // MSK
 func TestAMutationQuotaIsObeyed(t *testing.T) {
 	f := newFixture(t)
 	f.actAs("Allow User:~sluice All topic:prefixed:~")
-	// The quota starts with eleven partitions to spend. The first topic overdraws it for longer than the timeout.
+	// The quota starts with eleven partitions to spend. Whichever topic the broker takes first overdraws it for longer than the timeout.
 	f.givenQuota("user=~sluice", quotaLimits{"controller_mutation_rate": 1})
-	f.declare(topic("~a", "partitions: 18"), topic("~b", "partitions: 1"))
+	f.declare(topic("~a", "partitions: 18"), topic("~b", "partitions: 18"))
 	f.apply(shortWait).want(exitOK, each("Succeeded CreateTopic", "~a", "~b")...)
 	// The broker rounds the wait down, so it may refuse once more.
 	requests := proxy.Requests[*kmsg.CreateTopicsRequest](f.proxy)

@@ -121,6 +121,6 @@ func TestTheStarterKeepsAnAdoptedHotFixAndRotatesAPassword(t *testing.T) {
 	s.write("manifests/user.yaml", resource("KafkaUser", "~app", "password: {valueFrom: {env: APP_PASSWORD}}"))
 	s.shell(exitOK, "git add -A && git commit -qm adopt")
 	s.job(exitOK, "ROTATE_PASSWORD=~app", "APP_PASSWORD="+marker)
-	must(t, s.kafka.TrySCRAM(t.Context(), s.expand("~app"), kadm.ScramSha512, marker))
+	s.wantPassword("~app", kadm.ScramSha512, marker)
 	s.wantTopic("~orders", live{Overrides: configs{"retention.ms": "7200000"}})
 }

@@ -170,6 +170,6 @@ func TestTheCLIAndTheOperatorMakeTheSameKafka(t *testing.T) {
 	wantSame(t, "objects made", len(e.inKafka()), 15)
 	e.wantKafka(cli.inKafka()...)
 	for _, name := range []string{e.expand("~app"), cli.expand("~app")} {
-		must(t, e.kafka.TrySCRAM(t.Context(), name, kadm.ScramSha256, "same-in-both"))
+		harness.Eventually(t, func() error { return e.kafka.TrySCRAM(t.Context(), name, kadm.ScramSha256, "same-in-both") })
 	}
 }
