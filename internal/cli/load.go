@@ -115,18 +115,22 @@ func (l *loading) manifests(f inputFlags) *manifest.Set {
 	l.disregard(set)
 	if set.Subfolders {
 		l.noteUnread(f, len(set.Resources))
-		l.refuseUnread(f, len(set.Resources))
+		l.refuseUnread(f, set.Resources)
 	}
 	return set
 }
 
 // refuseUnread keeps a run from taking for undeclared what a subfolder declares.
-func (l *loading) refuseUnread(f inputFlags, count int) {
+func (l *loading) refuseUnread(f inputFlags, read []resourceDoc) {
 	if !l.removes || f.recursive {
 		return
 	}
 	all, _ := manifest.Load(manifest.Input{Paths: slices.DeleteFunc(slices.Clone(f.paths), func(path string) bool { return path == "-" }), Recursive: true})
-	if unread := len(all.Resources) - count; unread > 0 {
+	files := state.Set[string]{}
+	for _, doc := range read {
+		files.Add(absolute(doc.File))
+	}
+	if unread := len(slices.DeleteFunc(all.Resources, func(doc resourceDoc) bool { return files.Has(absolute(doc.File)) })); unread > 0 {
 		l.fail("subfolders hold %s, whose access this run could remove: pass -R, or list those folders in .sluiceignore", wording.Count(unread, "more resource"))
 	}
 }
