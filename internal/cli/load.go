@@ -185,8 +185,8 @@ func (l *loading) byCluster(resources []resourceDoc, known clusters, only string
 	if groups[only] == nil && len(groups) > 0 && !allowEmpty && !l.failed() {
 		l.fail("--cluster: no resource names cluster %q; %s", only, suggest.Hint(only, slices.Sorted(maps.Keys(groups))))
 	}
-	for name, group := range groups {
-		if groups[only] != nil || allowEmpty {
+	if groups[only] != nil || allowEmpty {
+		for name, group := range groups {
 			l.noteOtherCluster(name, group, known, only)
 		}
 	}

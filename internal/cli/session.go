@@ -64,8 +64,10 @@ func (a *app) open(ctx context.Context, req request) (*session, error) {
 	}
 	l := a.loadingOf(req.input)
 	l.simulated, l.reviewed = req.connect.sandbox, req.reviewed != "" || req.supposes
-	l.opensGates = !req.supposes && (req.consent.Prune || req.consent.Destructive || req.consent.Delete || len(req.approved) > 0)
-	l.removes = l.opensGates && (req.consent.Prune || req.consent.Delete || len(req.approved) > 0)
+	if !req.supposes {
+		l.removes = req.consent.Prune || req.consent.Delete || len(req.approved) > 0
+		l.opensGates = l.removes || req.consent.Destructive
+	}
 	known := l.clusters(req.connect.clusterFlags)
 	clustersOK := !l.failed()
 	if !clustersOK && l.environment != "" {

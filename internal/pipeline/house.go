@@ -117,7 +117,11 @@ func denies(breaches []rules.Breach) bool {
 }
 
 // budget is the size of one namespace: used is what exists or has been allowed so far, and whole all that is asked for.
-type budget struct{ used, whole rules.Totals }
+type budget struct {
+	used, whole rules.Totals
+	// uncounted says why what exists is not all known.
+	uncounted error
+}
 
 type budgets map[string]*budget
 

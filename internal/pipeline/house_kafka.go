@@ -24,7 +24,7 @@ func (p Planner) judgeInKafka(ctx context.Context, planned *plan.Plan, claims *s
 	}
 	raises, keys := raisesOf(planned), house.ConfigKeys()
 	var judged []state.Claim[state.TopicSpec]
-	q, growing := state.NewQuery(), map[string]*state.Owner{}
+	q, growing := state.NewQuery(), state.Set[*state.Owner]{}
 	for _, c := range claims.Topics {
 		raise, changes := raises[c.Owner]
 		if !changes || c.Owner.Declared == nil {
@@ -32,7 +32,7 @@ func (p Planner) judgeInKafka(ctx context.Context, planned *plan.Plan, claims *s
 		}
 		judged = append(judged, c)
 		if raise != (rules.Totals{}) && house.CountsFor(c.Owner.Declared()) {
-			growing[c.Owner.Namespace] = c.Owner
+			growing.Add(c.Owner)
 		}
 		if len(keys) > 0 && live.Topics.Get(c.Want.Name).Presence == state.Present {
 			q.Topics[c.Want.Name] = state.TopicQuery{Keys: keys}
@@ -46,7 +46,7 @@ func (p Planner) judgeInKafka(ctx context.Context, planned *plan.Plan, claims *s
 		more = p.Observer.Observe(ctx, q)
 	}
 
-	budgets, uncounted := budgetsInKafka(claims, judged, more.AllTopics)
+	budgets := budgetsInKafka(claims, judged, more.AllTopics)
 	for _, c := range judged {
 		budgets.of(c.Owner.Namespace).wants(raises[c.Owner])
 	}
@@ -60,11 +60,12 @@ func (p Planner) judgeInKafka(ctx context.Context, planned *plan.Plan, claims *s
 			rulings[c.Owner] = plan.Ruling{Skips: fmt.Sprintf("house rules need topic %s, which cannot be read: %v", c.Want.Name, reading.Err)}
 			continue
 		}
-		topic, why := c.Owner.Declared().(*api.KafkaTopic), cmp.Or(more.AllTopics.Err, uncounted[c.Owner.Namespace])
-		if raise != (rules.Totals{}) && house.CountsFor(topic) && (more.AllTopics.Presence != state.Present || why != nil) {
+		why := cmp.Or(more.AllTopics.Err, budgets.of(c.Owner.Namespace).uncounted)
+		if growing.Has(c.Owner) && (more.AllTopics.Presence != state.Present || why != nil) {
 			rulings[c.Owner] = plan.Ruling{Skips: fmt.Sprintf("a house rule needs the totals of namespace %s, which cannot be counted: %v", c.Owner.Namespace, why)}
 			continue
 		}
+		topic := c.Owner.Declared().(*api.KafkaTopic)
 		var kept []string
 		if reading.Presence == state.Present {
 			kept = takeFromKafka(topic, reading.Value, keys)
@@ -97,17 +98,18 @@ func raisesOf(planned *plan.Plan) map[*state.Owner]rules.Totals {
 	return raises
 }
 
-// toCount returns the names and prefixes of the namespaces, each given with one of its owners.
-func toCount(claims *state.Claims, namespaces map[string]*state.Owner) *state.Suspects {
-	s := &state.Suspects{Unlisted: state.Set[string]{}, Prefixes: state.Set[string]{}}
-	for _, c := range claims.Topics {
-		if namespaces[c.Owner.Namespace] != nil {
-			s.Unlisted.Add(c.Want.Name)
+// toCount returns the names and prefixes of the owners' namespaces.
+func toCount(claims *state.Claims, owners state.Set[*state.Owner]) *state.Suspects {
+	s, namespaces := &state.Suspects{Unlisted: state.Set[string]{}, Prefixes: state.Set[string]{}}, state.Set[string]{}
+	for owner := range owners {
+		namespaces.Add(owner.Namespace)
+		for _, prefix := range owner.Prefixes {
+			s.Prefixes.Add(prefix)
 		}
 	}
-	for _, tenant := range namespaces {
-		for _, prefix := range tenant.Prefixes {
-			s.Prefixes.Add(prefix)
+	for _, c := range claims.Topics {
+		if namespaces.Has(c.Owner.Namespace) {
+			s.Unlisted.Add(c.Want.Name)
 		}
 	}
 	return s
@@ -115,21 +117,20 @@ func toCount(claims *state.Claims, namespaces map[string]*state.Owner) *state.Su
 
 // budgetsInKafka counts for each namespace the topics that exist: those that it declares, in whatever state,
 // and those under its prefixes that nobody declares. Where they have not been listed, the declared sizes stand in.
-// It also says why a namespace could not be counted.
-func budgetsInKafka(claims *state.Claims, judged []state.Claim[state.TopicSpec], all state.Reading[state.Readings[string, state.Topic]]) (budgets, map[string]error) {
+func budgetsInKafka(claims *state.Claims, judged []state.Claim[state.TopicSpec], all state.Reading[state.Readings[string, state.Topic]]) budgets {
 	budgets, declared, counted := budgets{}, state.Set[string]{}, state.Set[[2]string]{}
-	uncounted := map[string]error{}
 	for _, c := range claims.Topics {
 		declared.Add(c.Want.Name)
 		key, partitions := [2]string{c.Owner.Namespace, c.Want.Name}, c.Want.AsCreated().Partitions
 		topic, listed := all.Value[c.Want.Name]
-		uncounted[c.Owner.Namespace] = cmp.Or(uncounted[c.Owner.Namespace], topic.Err)
+		b := budgets.of(c.Owner.Namespace)
+		b.uncounted = cmp.Or(b.uncounted, topic.Err)
 		if topic.Presence == state.Present {
 			partitions = topic.Value.Partitions
 		}
 		if (listed || all.Presence != state.Present) && !counted.Has(key) {
 			counted.Add(key)
-			budgets.of(c.Owner.Namespace).has(sizeOf(partitions))
+			b.has(sizeOf(partitions))
 		}
 	}
 	tenants := map[string]*state.Owner{}
@@ -142,12 +143,13 @@ func budgetsInKafka(claims *state.Claims, judged []state.Claim[state.TopicSpec],
 	for namespace, tenant := range tenants {
 		for _, name := range names {
 			if tenant.Reaches(name) && !declared.Has(name) {
-				budgets.of(namespace).has(sizeOf(all.Value[name].Value.Partitions))
-				uncounted[namespace] = cmp.Or(uncounted[namespace], all.Value[name].Err)
+				b, topic := budgets.of(namespace), all.Value[name]
+				b.has(sizeOf(topic.Value.Partitions))
+				b.uncounted = cmp.Or(b.uncounted, topic.Err)
 			}
 		}
 	}
-	return budgets, uncounted
+	return budgets
 }
 
 // takeFromKafka puts into t the values that Kafka will keep although t has others or none, and lists them.
